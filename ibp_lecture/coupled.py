@@ -1,0 +1,142 @@
+"""Exact draws that change little when a parameter changes a little.
+
+Every random number here is a fixed function of the seed and of what the number is for: "row
+7's cell of the second feature born in row 3". So with one seed, raising n only appends rows,
+and raising alpha or p only adds ones. The price is one number for every cell, zeros too.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv
+
+from ibp_lecture import theory
+from ibp_lecture.parameters import (
+    ALPHA,
+    SEED,
+    N,
+    P,
+    check_dense,
+    check_process,
+    check_size,
+    count,
+)
+
+__all__ = ["chinese_restaurant", "draw", "draw_finite", "stick_breaking"]
+
+_ARRIVAL, _WEIGHT, _LOCATION, _CELL, _TABLE = range(5)
+_IDS_PER_ROW = 2**32
+_CELLS_PER_BLOCK = 2**15
+_TOO_LARGE = "coupled draws are dense, so use a sampler with sparse=True"
+
+
+class Draw(NamedTuple):
+    Z: np.ndarray
+    weights: np.ndarray
+    locations: np.ndarray
+    ids: np.ndarray  # a feature keeps its id at every setting with the same seed
+
+
+def draw(alpha: float, n: int, *, sigma: float = 0, c: float = 1, seed: int = 0) -> Draw:
+    """The distribution of `sample_beta_process`, with an id for each feature."""
+    alpha, sigma, c = check_process(alpha, sigma, c)
+    n, seed = N.check(n), SEED.check(seed)
+    expected = theory.expected_features(alpha, n, sigma=sigma, c=c)
+    check_size(features=expected, ones=alpha * n)
+    check_dense(n, expected, _TOO_LARGE)
+
+    ids = _arrivals_below(theory.new_feature_rates(alpha, n, sigma=sigma, c=c), seed)
+    first_owners = ids // _IDS_PER_ROW
+    weights = betaincinv(1 - sigma, first_owners + (c + sigma), _uniform(seed, _WEIGHT, ids))
+    Z = _cells(ids, weights, first_owners, n, seed)
+    Z[first_owners, np.arange(ids.size)] = True
+    return Draw(Z, weights, _uniform(seed, _LOCATION, ids), ids)
+
+
+def draw_finite(alpha: float, n: int, p: int, *, seed: int = 0) -> Draw:
+    """The distribution of `sample_beta_bernoulli`. A feature's id is the rank of its weight."""
+    alpha, n, p, seed = ALPHA.check(alpha), N.check(n), P.check(p), SEED.check(seed)
+    check_dense(n, p, _TOO_LARGE)
+
+    ranks = np.arange(p)
+    weights = _decreasing_weights(alpha, p / (p - ranks), seed)
+    locations = _uniform(seed, _LOCATION, ranks)
+    ids = np.argsort(locations)  # a shuffle that keeps the old columns in order as p grows
+    Z = _cells(ids, weights[ids], np.zeros(p, int), n, seed)
+    return Draw(Z, weights[ids], locations[ids], ids)
+
+
+def stick_breaking(alpha: float, size: int, *, seed: int = 0) -> np.ndarray:
+    """The `size` largest weights of the one-parameter process: `draw_finite`'s as p → ∞."""
+    spacing = np.ones(count("size").check(size))
+    return _decreasing_weights(ALPHA.check(alpha), spacing, SEED.check(seed))
+
+
+def chinese_restaurant(alpha: float, n: int, *, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Customers by tables in the Chinese restaurant process, and an id for each table."""
+    alpha, n, seed = ALPHA.check(alpha), N.check(n), SEED.check(seed)
+    check_dense(n, min(n, 1 + alpha * np.log1p(n)), "lower n")
+    customers = np.arange(n)
+    joins = _uniform(seed, _TABLE, customers) * (customers + alpha) < customers
+    # Sitting beside a random earlier customer picks a table in proportion to its size.
+    neighbour = (_uniform(seed, _CELL, customers) * customers).astype(int)
+    founder = np.where(joins, neighbour, customers)
+    while (founder != founder[founder]).any():
+        founder = founder[founder]
+    ids = customers[~joins]
+    return founder[:, None] == ids, ids
+
+
+def _arrivals_below(rates: np.ndarray, seed: int) -> np.ndarray:
+    """Run a unit-rate Poisson process for each row, and name the arrivals below its rate."""
+    rows, clock = np.arange(rates.size), np.zeros((rates.size, 1))
+    found, done = [np.zeros(0, np.int64)], 0
+    while rows.size:
+        ids = rows[:, None] * _IDS_PER_ROW + np.arange(done, 2 * done + 1)
+        times = clock + np.cumsum(-np.log(_uniform(seed, _ARRIVAL, ids)), axis=1)
+        below = times < rates[rows, None]
+        found.append(ids[below])
+        rows, clock, done = rows[below[:, -1]], times[below[:, -1], -1:], 2 * done + 1
+    return np.sort(np.concatenate(found))
+
+
+def _decreasing_weights(alpha: float, spacing: np.ndarray, seed: int) -> np.ndarray:
+    waits = -np.log(_uniform(seed, _WEIGHT, np.arange(spacing.size)))
+    with np.errstate(divide="ignore", over="ignore"):  # alpha = 0 gives weights of 0
+        return np.exp(-np.cumsum(waits * spacing) / alpha)
+
+
+def _cells(
+    ids: np.ndarray, weights: np.ndarray, first_rows: np.ndarray, n: int, seed: int
+) -> np.ndarray:
+    """From its first row on, a feature has a one wherever the cell's number is below its weight."""
+    columns = np.zeros((ids.size, n), bool)
+    keys, rows = _keys(seed, _CELL, ids), np.arange(n)
+    offsets = _scramble(rows.astype(np.uint64))
+    bars = (weights * 2.0**64).clip(max=np.nextafter(2.0**64, 0)).astype(np.uint64)
+    step = 1 + _CELLS_PER_BLOCK // max(n, 1)
+    for k in range(0, ids.size, step):
+        block, top = slice(k, k + step), first_rows[k]
+        below = _scramble(keys[block, None] + offsets[top:]) < bars[block, None]
+        columns[block, top:] = below & (rows[top:] >= first_rows[block, None])
+    return columns.T
+
+
+def _uniform(seed: int, purpose: int, ids: np.ndarray) -> np.ndarray:
+    """One number in (0, 1) for each id, the same whenever it is asked for."""
+    return ((_keys(seed, purpose, ids) >> 12) + 0.5) / 2.0**52
+
+
+def _keys(seed: int, purpose: int, ids: np.ndarray) -> np.ndarray:
+    stream = _scramble(_scramble(np.array([seed], np.uint64)) + purpose)
+    return _scramble(stream + ids.astype(np.uint64) * 0x9E3779B97F4A7C15)
+
+
+def _scramble(x: Any) -> np.ndarray:
+    """SplitMix64's mixing function (Steele, Lea and Flood 2014), in place."""
+    x ^= x >> 30
+    x *= 0xBF58476D1CE4E5B9
+    x ^= x >> 27
+    x *= 0x94D049BB133111EB
+    x ^= x >> 31
+    return x

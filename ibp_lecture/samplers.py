@@ -1,0 +1,170 @@
+"""Exact, vectorised samplers. `textbook.py` draws the same distributions row by row.
+
+Given its weight, a feature's owners are independent coin flips. So draw every feature's first
+owner and weight, then jump from owner to owner. The cost follows ones + rows + columns.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from ibp_lecture import theory
+from ibp_lecture.parameters import (
+    ALPHA,
+    MAX_COUNT,
+    N,
+    P,
+    Rng,
+    check_dense,
+    check_process,
+    check_size,
+)
+
+__all__ = ["sample_beta_bernoulli", "sample_beta_process", "sample_ibp", "sample_stable_ibp"]
+
+_ONES_PER_BLOCK = 2**16  # small enough that a block's arrays stay in the processor's cache
+
+
+class BetaProcessDraw(NamedTuple):
+    Z: Any
+    weights: np.ndarray
+    locations: np.ndarray
+
+
+def sample_ibp(alpha: float, n: int, *, rng: Rng = None, sparse: bool = False) -> Any:
+    """Draw n rows of the one-parameter Indian buffet process (Griffiths and Ghahramani 2011).
+
+    Returns an n × K boolean array with columns in order of first appearance, or the same
+    draw as a `csc_array` if `sparse`. `rng` is whatever `numpy.random.default_rng` takes.
+    """
+    return sample_stable_ibp(alpha, 0, 1, n, rng=rng, sparse=sparse)
+
+
+def sample_stable_ibp(
+    alpha: float, sigma: float, c: float, n: int, *, rng: Rng = None, sparse: bool = False
+) -> Any:
+    """Draw n rows of the three-parameter Indian buffet process (Teh and Görür 2009).
+
+    Needs alpha >= 0, 0 <= sigma < 1 and c > -sigma. The result is as for `sample_ibp`.
+    """
+    return sample_beta_process(alpha, n, sigma=sigma, c=c, rng=rng, sparse=sparse).Z
+
+
+def sample_beta_process(
+    alpha: float, n: int, *, sigma: float = 0, c: float = 1, rng: Rng = None, sparse: bool = False
+) -> BetaProcessDraw:
+    """Draw n rows Z together with the atoms that they use (Thibaux and Jordan 2007).
+
+    Returns `(Z, weights, locations)`, with one weight and one uniform location per column.
+    The process has endlessly many other atoms, which no row chose.
+    """
+    alpha, sigma, c = check_process(alpha, sigma, c)
+    n, rng = N.check(n), np.random.default_rng(rng)
+    expected = theory.expected_features(alpha, n, sigma=sigma, c=c)
+    check_size(features=expected, ones=alpha * n)
+    K = rng.poisson(expected)
+    if not sparse:
+        check_dense(n, max(expected, K))
+
+    first_owners = _first_owners(K, theory.new_feature_rates(1, n, sigma=sigma, c=c), rng)
+    weights = rng.beta(1 - sigma, first_owners + (c + sigma))
+    Z = _columns(first_owners, weights, n, rng)
+    return BetaProcessDraw(Z if sparse else Z.toarray(), weights, rng.random(K))
+
+
+def sample_beta_bernoulli(
+    alpha: float, n: int, p: int, *, rng: Rng = None, sparse: bool = False
+) -> Any:
+    """Draw the finite model: p weights from Beta(alpha/p, 1), and n coin flips for each.
+
+    Returns all p columns, the empty ones too, in no special order.
+    """
+    alpha, n, p, rng = ALPHA.check(alpha), N.check(n), P.check(p), np.random.default_rng(rng)
+    check_size(features=p, ones=n * p * (alpha / (alpha + p)))
+    if not sparse:
+        check_dense(n, p)
+
+    weights = rng.beta(alpha / p, 1, p) if alpha / p > 0 else np.zeros(p)
+    Z = _columns(np.minimum(_gaps(_gap_scale(weights), rng) - 1, n), weights, n, rng)
+    return Z if sparse else Z.toarray()
+
+
+def _first_owners(K: int, rates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Deal K features to the rows in proportion to their rates, in increasing order."""
+    totals = np.cumsum(rates, out=rates)
+    return np.searchsorted(totals, np.sort(rng.random(K)) * totals.max(initial=0))
+
+
+def _columns(first: np.ndarray, weights: np.ndarray, n: int, rng: np.random.Generator) -> csc_array:
+    """Column k has a one in row first[k], and in each later row with probability weights[k]."""
+    # Coin flips have no memory, so a long column can be cut into stretches drawn separately.
+    pieces = 1 + ((n - first) * weights / _ONES_PER_BLOCK).astype(np.int64)
+    bounds = np.append(0, np.cumsum(pieces))
+    k = np.repeat(np.arange(first.size), pieces)
+    piece = np.arange(k.size) - bounds[k]
+    start, stop = (first[k] + (n - first[k]) * end // pieces[k] for end in (piece, piece + 1))
+    scale = _gap_scale(weights[k])
+    start[piece > 0] += _gaps(scale[piece > 0], rng) - 1
+
+    mean = (stop - start).clip(0) * weights[k]
+    steps = 2 + (mean + 3 * np.sqrt(mean)).astype(np.int64)  # nearly always enough
+    cuts = [0, *np.flatnonzero(np.diff(np.cumsum(steps) // _ONES_PER_BLOCK)) + 1, k.size]
+    rows, counts, filled = np.empty(steps.sum(), np.int32), np.zeros(k.size, np.int64), 0
+    for b in map(slice, cuts, cuts[1:] if k.size else []):
+        owners, counts[b] = _owners(start[b], stop[b], scale[b], steps[b], rng)
+        if filled + owners.size > rows.size:
+            rows = np.resize(rows, filled + owners.size)
+        rows[filled : filled + owners.size] = owners
+        filled += owners.size
+
+    indptr = np.append(0, np.cumsum(counts))[bounds].astype(np.int32)
+    return csc_array((np.ones(filled, bool), rows[:filled], indptr), shape=(n, first.size))
+
+
+def _owners(
+    start: np.ndarray,
+    stop: np.ndarray,
+    scale: np.ndarray,
+    steps: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Walk each stretch from its owner `start` by geometric gaps, until row `stop`.
+
+    Returns all the owners, stretch after stretch, and how many each stretch has.
+    """
+    ends = steps.cumsum()
+    heads = ends - steps
+    gaps = _gaps(scale.repeat(steps), rng)
+    gaps[heads] = start
+    last = np.add.reduceat(gaps, heads)
+    gaps[heads[1:]] -= last[:-1]  # so that one running sum restarts with each stretch
+    rows = gaps.cumsum(out=gaps)
+
+    beyond = rows >= stop.repeat(steps)
+    beyond[ends - 1] = True
+    dropped = beyond.nonzero()[0]
+    owners, counts = rows[~beyond], dropped[dropped.searchsorted(heads)] - heads
+
+    short = last < stop  # these walks ran out of steps, and go on from their last owner
+    if short.any():
+        more, more_counts = _owners(last[short], stop[short], scale[short], steps[short], rng)
+        owners = np.insert(owners, counts.cumsum()[short].repeat(more_counts), more)
+        counts[short] += more_counts
+    return owners, counts
+
+
+def _gap_scale(weights: np.ndarray) -> np.ndarray:
+    """1 / log(1 − w), kept finite: near sigma = 1, weights round to exactly 0 or 1."""
+    return 1 / np.log1p(-weights.clip(1e-300, 1 - 2**-53))
+
+
+def _gaps(scale: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Geometric gaps to the next owner, ⌈log U / log(1 − w)⌉, capped beyond any last row."""
+    gaps = rng.random(scale.size)
+    with np.errstate(divide="ignore"):
+        np.log(gaps, out=gaps)
+    gaps *= scale
+    gaps += 1
+    gaps[gaps > 2 * MAX_COUNT] = 2 * MAX_COUNT
+    return gaps.astype(np.int64)
