@@ -128,7 +128,7 @@ def _uniform(seed: int, purpose: int, ids: np.ndarray) -> np.ndarray:
 
 
 def _keys(seed: int, purpose: int, ids: np.ndarray) -> np.ndarray:
-    stream = _scramble(_scramble(np.array([seed], np.uint64)) + purpose)
+    stream = np.random.SeedSequence(seed, spawn_key=[purpose]).generate_state(1, np.uint64)
     return _scramble(stream + ids.astype(np.uint64) * 0x9E3779B97F4A7C15)
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaln, exprel, gammaln, xlog1py, xlogy
+from scipy.special import betainc, betaln, exprel, gammaln, xlog1py, xlogy
 
 from ibp_lecture import matrices
-from ibp_lecture.parameters import ALPHA, SIGMA, N, P, check_process, count, positive
+from ibp_lecture.parameters import ALPHA, SIGMA, N, P, Parameter, check_process, count
 
 __all__ = [
     "asymptotic_features",
+    "expected_atoms_above",
     "expected_degree_counts",
     "expected_features",
     "expected_finite_features",
@@ -22,6 +23,8 @@ __all__ = [
     "log_pmf",
     "new_feature_rates",
 ]
+
+_WEIGHT = Parameter("w", float, "a number with 0 < w <= 1", lambda w: 0 < w <= 1)
 
 
 def new_feature_rates(alpha: float, n: int, *, sigma: float = 0, c: float = 1) -> np.ndarray:
@@ -75,11 +78,21 @@ def limiting_degree_share(m: ArrayLike, sigma: float) -> Any:
 def levy_density(w: ArrayLike, alpha: float, *, sigma: float = 0, c: float = 1) -> Any:
     """The density of atoms at weight w: α w^(−1−σ) (1−w)^(c+σ−1) / B(1−σ, c+σ)."""
     alpha, sigma, c = check_process(alpha, sigma, c)
-    weights = np.asarray(w)
-    if weights.size and max(map(positive("w").check, (weights.min(), weights.max()))) > 1:
-        raise ValueError(f"w must be a number with 0 < w <= 1, got {weights.max()}")
+    weights = _weights(w)
     log_shape = xlog1py(c + sigma - 1, -weights) - (1 + sigma) * np.log(weights)
     return _plain(alpha * np.exp(log_shape - betaln(1 - sigma, c + sigma)))
+
+
+def expected_atoms_above(
+    w: ArrayLike, alpha: float, n: int, *, sigma: float = 0, c: float = 1
+) -> Any:
+    """The mean number of atoms heavier than w among those that n objects use.
+
+    The weight of a feature with m owners is Beta(m−σ, n−m+c+σ).
+    """
+    counts = expected_degree_counts(alpha, n, sigma=sigma, c=c)
+    m = np.arange(1, counts.size + 1)
+    return _plain(betainc((n - m) + (c + sigma), m - sigma, 1 - _weights(w)[..., None]) @ counts)
 
 
 def log_pmf(Z: Any, alpha: float, *, sigma: float = 0, c: float = 1) -> float:
@@ -139,6 +152,13 @@ def _whole(values: Any, name: str, least: int = 0) -> np.ndarray:
     for value in suspects:
         check(value)
     return array.astype(np.int64)
+
+
+def _weights(w: ArrayLike) -> np.ndarray:
+    weights = np.asarray(w)
+    for value in np.sort(weights, axis=None)[[0, -1]] if weights.size else ():
+        _WEIGHT.check(value)
+    return weights
 
 
 def _plain(values: np.ndarray) -> Any:

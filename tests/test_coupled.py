@@ -50,3 +50,7 @@ def test_a_slider_step_changes_few_ones(step):
 def test_stick_breaking_is_the_limit_of_the_finite_weights():
     weights = np.sort(coupled.draw_finite(3, 0, 10**6, seed=4).weights)[::-1]
     assert coupled.stick_breaking(3, 10, seed=4) == pytest.approx(weights[:10], rel=1e-4)
+
+
+def test_the_default_seed_is_not_a_fixed_point_of_the_hash():
+    assert coupled.draw(30, 1, seed=0).Z.sum() > 10  # Poisson(30) is lower once in 40,000

@@ -47,6 +47,16 @@ def test_degree_counts_integrate_the_levy_density(sigma, c):
     assert counts.sum() == pytest.approx(theory.expected_features(3, 6, sigma=sigma, c=c))
 
 
+def test_atoms_above_integrate_the_density_of_atoms_seen():
+    def seen(w):
+        return theory.levy_density(w, 3, sigma=0.4, c=2) * (1 - (1 - w) ** 20)
+
+    integrals = [integrate.quad(seen, w, 1)[0] for w in (0.01, 0.5)]
+    assert theory.expected_atoms_above([0.01, 0.5], 3, 20, sigma=0.4, c=2) == pytest.approx(
+        integrals
+    )
+
+
 def test_degree_shares_reach_their_limit():
     counts = theory.expected_degree_counts(1, 10**6, sigma=0.6)
     limit = theory.limiting_degree_share(np.arange(1, 11), 0.6)
