@@ -37,7 +37,7 @@ def as_numbers(matrix: Any, name: str) -> np.ndarray:
 
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         row, column = np.argwhere(~np.isfinite(array))[0]
-        raise ValueError(not_finite(name, array[row, column], place(matrix, row, column)))
+        raise ValueError(not_finite(name, array.item(row, column), place(matrix, row, column)))
     return array
 
 
