@@ -1,0 +1,59 @@
+"""The look of every figure: large type, strong colours and steady axes."""
+
+import math
+from typing import Any
+
+from cycler import cycler
+from matplotlib.axis import Axis
+from matplotlib.ticker import NullLocator
+
+# Okabe and Ito's colour-blind-safe palette, without the yellow that projectors wash out,
+# and with a dark violet in place of black, which is kept for theory.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#5D3A9B")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+
+STYLE: dict[Any, Any] = {
+    "font.size": 13,
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 13,
+    "axes.titley": 1.0,  # a fixed place, since blitting skips the step that would choose one
+    "axes.formatter.useoffset": False,
+    "lines.linewidth": 2,
+    "lines.markersize": 7,
+    "legend.fontsize": 12,
+    "legend.edgecolor": "none",
+    "legend.framealpha": None,  # EPS has no transparency
+    "legend.facecolor": "none",
+    "legend.handlelength": 1.5,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.25,
+    "legend.borderaxespad": 0.1,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "ibp_lecture",
+}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def round_up(value: float, least: float = 10) -> float:
+    """The next of …, 10, 15, 20, 30, 50, 75, 100, …: a limit that stays put as a slider moves."""
+    value = max(value, least)
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(step * decade for step in (1, 1.5, 2, 3, 5, 7.5, 10) if step * decade >= value)
+
+
+def log_axis(axis: Axis, low: float, high: float) -> None:
+    """Give `ax.xaxis` or `ax.yaxis` a log scale with plain labels, which draw fast."""
+    name = "x" if axis is axis.axes.xaxis else "y"
+    getattr(axis.axes, f"set_{name}scale")("log")
+    powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+    axis.set_ticks([10.0**power for power in powers[:: 1 + len(powers) // 8]])
+    axis.set_major_formatter(_power_of_ten)
+    axis.set_minor_locator(NullLocator())
+    getattr(axis.axes, f"set_{name}lim")(low, high)
+
+
+def _power_of_ten(value: float, _position: float) -> str:
+    power = round(math.log10(value))
+    return f"{value:g}" if abs(power) <= 2 else "10" + str(power).translate(_SUPERSCRIPTS)
