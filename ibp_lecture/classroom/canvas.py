@@ -28,8 +28,8 @@ class Canvas:
         self._backgrounds: dict[str, Any] = {}
         self._reusable = False
 
-    def render(self, plot: Callable[[Any], object]) -> tuple[bytes, str]:
-        """Call `plot` on clean axes. Return the picture as PNG, and the summary it returned."""
+    def render(self, plot: Callable[[Any], object]) -> str:
+        """Call `plot` on clean axes, and return the summary that it returned."""
         with rc_context(STYLE):
             if self._reusable:
                 self._wipe()
@@ -46,10 +46,14 @@ class Canvas:
                 self._reusable = True
             else:
                 self._agg.draw()
-        pixels = Image.frombuffer("RGBA", self._agg.get_width_height(), self._agg.buffer_rgba())
-        png = io.BytesIO()
-        pixels.convert("RGB").save(png, "png", compress_level=1)
-        return png.getvalue(), summary
+        return summary
+
+    def png(self) -> bytes:
+        return self._encode("png")
+
+    def jpeg(self) -> bytes:
+        """For live frames: at this quality it looks like `png`, in a fifth of the time."""
+        return self._encode("jpeg", quality=96, subsampling=0)
 
     def pdf(self, footnote: str) -> bytes:
         """The current frame as vector graphics."""
@@ -62,6 +66,12 @@ class Canvas:
             finally:
                 note.remove()
         return document.getvalue()
+
+    def _encode(self, file_format: str, **options: Any) -> bytes:
+        pixels = Image.frombuffer("RGBA", self._agg.get_width_height(), self._agg.buffer_rgba())
+        file = io.BytesIO()
+        pixels.convert("RGB").save(file, file_format, **options)
+        return file.getvalue()
 
     def _build(self) -> None:
         self.figure = Figure(figsize=(WIDTH / DPI, HEIGHT / DPI), dpi=DPI)
@@ -116,7 +126,7 @@ class Canvas:
         foreground = [self._headline]
         for ax in self._axes:
             ax.apply_aspect()
-            foreground += [*sorted(_data_artists(ax), key=lambda a: a.get_zorder()), ax.title]
+            foreground += sorted(_data_artists(ax), key=lambda artist: artist.get_zorder())
         foreground = [artist for artist in foreground if artist.get_visible()]
 
         key = repr([_appearance(ax) for ax in self._axes])
@@ -157,7 +167,7 @@ def _data_artists(ax: Any) -> list[Any]:
 def _appearance(ax: Any) -> list[object]:
     """Everything that decides how the axes look without their data."""
     look = [ax.get_position().bounds, ax.axison, ax.get_facecolor()]
-    look += [ax.get_title("left"), ax.get_title("right"), ax.get_xlim(), ax.get_ylim()]
+    look += [*map(ax.get_title, ("left", "center", "right")), ax.get_xlim(), ax.get_ylim()]
     axes = [ax.xaxis, ax.yaxis]
     if ax.name == "3d":
         look += [ax.get_zlim(), ax.elev, ax.azim, ax.roll]

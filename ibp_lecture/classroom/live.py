@@ -22,10 +22,11 @@ Progress = Callable[[int, int], None]
 
 _LAST_SEED = 10**9 - 1
 _CSS = """<style>
-.ibp-figure { --jp-widgets-font-size: 17px; }
+.ibp-figure { --jp-widgets-font-size: 17px; --jp-widgets-slider-handle-border-color: #0072b2;
+              --jp-widgets-slider-handle-background-color: #56b4e9; }
 .ibp-figure .widget-hbox { flex-wrap: wrap; align-items: center; column-gap: 10px; }
 .ibp-figure .widget-hslider { flex: 1 1 200px; width: auto; }
-.ibp-figure .widget-readout { min-width: 52px; }
+.ibp-figure .widget-readout { min-width: 60px; text-align: left; font-weight: bold; }
 .ibp-figure .widget-checkbox, .ibp-figure .widget-button { width: auto; }
 .ibp-figure .widget-text { width: 130px; }
 .ibp-figure .widget-hprogress { width: 120px; }
@@ -59,7 +60,9 @@ def still(panels: int | str = 1, three_d: tuple[int, ...] = ()) -> Callable[[Plo
     """Show the decorated function `plot(ax)` as `explore` would, without controls."""
 
     def show(plot: Plot) -> Plot:
-        _display(plot, *Canvas(panels, three_d).render(plot))
+        canvas = Canvas(panels, three_d)
+        summary = canvas.render(plot)
+        _display(plot, canvas.png(), summary)
         return plot
 
     return show
@@ -86,7 +89,7 @@ class LiveFigure:
         self._plot, self._canvas = plot, canvas
         takes = inspect.signature(plot).parameters
         self._controls = make_controls(sliders, {k: v for k, v in starts.items() if k != "seed"})
-        self._picture = widgets.Image(format="png", width=WIDTH)
+        self._picture = widgets.Image(format="jpeg", width=WIDTH)
         self._caption, self._notice = widgets.HTML(), widgets.HTML(_CSS)
         self._bar = widgets.FloatProgress(max=1) if "progress" in takes else None
 
@@ -108,7 +111,7 @@ class LiveFigure:
         self._render(run=True)  # an error in the first frame is the cell's own error
         for control in self._controls.values():
             control.observe(self._on_change, "value")
-        _display(plot, bytes(self._picture.value), self._summary, self._box)
+        _display(plot, canvas.png(), self._summary, self._box)
 
     def _values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self._controls.items()}
@@ -118,8 +121,8 @@ class LiveFigure:
         if self._bar:
             self._bar.value = 0
             arguments["progress"] = _mover(self._bar) if run else None
-        png, self._summary = self._canvas.render(lambda ax: self._plot(ax, **arguments))
-        self._picture.value = png
+        self._summary = self._canvas.render(lambda ax: self._plot(ax, **arguments))
+        self._picture.value = self._canvas.jpeg()
         self._shown = self._values()
         spoken = f"{_description(self._plot)} {self._summary}"
         self._caption.value = (

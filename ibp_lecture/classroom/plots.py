@@ -109,7 +109,7 @@ def plot_degrees(
     ax.plot(centres, shares, label=label, **_dots(series))
 
     lowest = np.nanmin(np.append(shares / 2, ax.get_ylim()[0] if series > 0 else 1e-4))
-    log_axis(ax.xaxis, 0.8, 1.25 * round_up(n))
+    log_axis(ax.xaxis, 0.8, _end_of_decade(n))
     log_axis(ax.yaxis, 10 ** np.floor(np.log10(lowest)), 2)
     ax.set(xlabel="Objects per feature, m", ylabel="Share of features")
 
@@ -141,7 +141,7 @@ def plot_growth(
     if log:
         asymptote = theory.asymptotic_features(alpha, rows[1:], sigma=sigma, c=c)
         ax.plot(rows[1:], asymptote, **_LIMIT)
-        log_axis(ax.xaxis, 0.8, 1.25 * round_up(n))
+        log_axis(ax.xaxis, 0.8, _end_of_decade(n))
         log_axis(ax.yaxis, 0.8, max(10 ** np.ceil(np.log10(top)), earlier_top))
     else:
         ax.set(xlim=(0, 1.03 * round_up(n)), ylim=(0, max(round_up(top), earlier_top)))
@@ -202,6 +202,9 @@ def plot_levy_surface(
 
     ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, top), xticks=[0, 1], yticks=[0, 0.5, 1])
     ax.set(xlabel="Location, θ", ylabel="Weight, w", zlabel="Lévy density", zticks=[0, top])
+    ax.xaxis.labelpad = ax.zaxis.labelpad = -8
+    ax.zaxis.set_rotate_label(False)
+    ax.zaxis.label.set_rotation(90)
     ax.view_init(elev=24, azim=28)
     ax.set_box_aspect((4, 5, 3), zoom=1.15)
 
@@ -243,6 +246,10 @@ def _by_colour(shades: np.ndarray) -> list[tuple[str, np.ndarray]]:
 def _stems(x: np.ndarray, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All the stems as one line, broken by NaN: far quicker than a line for each."""
     return x.repeat(3), np.outer(heights, [0, 1, np.nan]).ravel()
+
+
+def _end_of_decade(n: int) -> float:
+    return 1.4 * 10 ** np.ceil(np.log10(max(n, 10) / 1.3))
 
 
 def _dots(series: int) -> dict[str, Any]:

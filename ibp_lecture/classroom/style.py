@@ -18,7 +18,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 13,
-    "axes.titley": 1.0,  # a fixed place, since blitting skips the step that would choose one
+    "axes.titley": 1.0,  # choosing a place is slow
     "axes.formatter.useoffset": False,
     "lines.linewidth": 2,
     "lines.markersize": 7,

@@ -1,0 +1,181 @@
+"""Drive JupyterLab and Voilà in Chromium, for the browser tests and the benchmarks."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+COMMAND = shutil.which("ibp-lecture", path=Path(sys.executable).parent)
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+_SETTINGS = {
+    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},  # keep every cell
+    "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
+    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+_KERNEL_ERROR = re.compile(r'"msg_type": ?"error"|"name": ?"stderr"')
+
+# Milliseconds from the next key press or click until another picture in `output` is decoded.
+_WATCH = """output => {
+    const source = () => output.querySelector('img')?.src, before = source();
+    let start;
+    for (const type of ['keydown', 'click'])
+        window.addEventListener(type, event => start = event.timeStamp, {capture: true, once: true});
+    window.nextPicture = new Promise((resolve, reject) => {
+        const observer = new MutationObserver(() => {
+            if (!source() || source() === before) return;
+            observer.disconnect();
+            const done = () => resolve(performance.now() - start);
+            output.querySelector('img').decode().then(done, done);
+        });
+        observer.observe(output, {subtree: true, childList: true, attributeFilter: ['src']});
+        setTimeout(() => reject(new Error('the picture did not change')), 30000);
+    });
+    window.nextPicture.catch(() => {});
+}"""
+
+
+@contextmanager
+def serve(command, folder, home):
+    """Start a server with settings of its own under `home`. Yield the address that it prints."""
+    for name, settings in _SETTINGS.items():
+        path = home / f"settings/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(settings))
+    places = {
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
+        "JUPYTER_CONFIG_DIR": "config",
+        "JUPYTER_DATA_DIR": "data",
+        "IPYTHONDIR": "ipython",
+    }
+    environment = os.environ | {name: str(home / place) for name, place in places.items()}
+    log = home / "server.log"
+    with log.open("wb") as file:
+        server = subprocess.Popen(
+            [*command, "--no-browser"], cwd=folder, env=environment, stdout=file, stderr=file
+        )
+    try:
+        for _ in range(1200):
+            text = log.read_text(encoding="utf-8", errors="replace")
+            if address := re.search(r"http://(localhost|127\.0\.0\.1):\d+/\S*token=\w+\s", text):
+                break
+            assert server.poll() is None, text
+            time.sleep(0.1)
+        assert address, text
+        yield address[0].strip()
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def serve_lab(folder, home):
+    offline = "--LabApp.extension_manager=readonly"
+    return serve(
+        [COMMAND, f"--notebook-dir={folder}", "--expose-app-in-browser", offline], folder, home
+    )
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+
+
+class Tab:
+    """A page on a server, with every error that it or its kernel reports."""
+
+    def __init__(self, browser, address, path):
+        self.page = browser.new_page(viewport={"width": 1280, "height": 720})
+        self.page.set_default_timeout(180_000)
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._listen))
+        root, token = re.fullmatch(r"(http://[^/]+).*(token=\w+)", address).groups()
+        self.page.goto(f"{root}/{path}{'&' if '?' in path else '?'}{token}")
+
+    def _listen(self, frame):
+        text = frame if isinstance(frame, str) else frame[:5000].decode(errors="replace")
+        # JupyterLab asks each new kernel for its widgets, before ipywidgets is there to answer.
+        if _KERNEL_ERROR.search(text) and "No such comm" not in text:
+            self.errors.append(text)
+
+    def problems(self):
+        shown = ".ibp-error, .jupyter-widgets-error-widget, [data-mime-type$='stderr'], mjx-merror"
+        return self.errors + self.page.locator(shown).all_inner_texts()
+
+    def figures(self):
+        return self.page.locator(".ibp-figure").all()
+
+    def change(self, output, action):
+        """Do `action`, wait for a new picture in `output`, and return the milliseconds taken."""
+        output.evaluate(_WATCH)
+        action()
+        return self.page.evaluate("window.nextPicture")
+
+    def step(self, output, slider, key):
+        slider.locator(".noUi-handle").focus()
+        return self.change(output, lambda: self.page.keyboard.press(key))
+
+
+class Notebook(Tab):
+    """A notebook in JupyterLab."""
+
+    def __init__(self, browser, address, name):
+        super().__init__(browser, address, f"lab/tree/{name}?reset")
+        self.page.wait_for_function(f"() => {self._KERNEL}?.status === 'idle'")
+
+    _PANEL = "window.jupyterapp?.shell.currentWidget"
+    _KERNEL = f"{_PANEL}?.sessionContext?.session?.kernel"
+
+    def run_all(self):
+        self.page.evaluate(
+            "async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }"
+        )
+        self.settle()
+
+    def settle(self):
+        """Wait until the kernel has nothing left to answer, and every picture is on show."""
+        self.value_of("0")
+        self.page.wait_for_function(
+            """() => !document.body.innerText.includes('Loading widget')
+            && [...document.querySelectorAll('.ibp-figure')].every(f => f.querySelector('img')?.naturalWidth)"""
+        )
+
+    def value_of(self, expression):
+        reply = self.page.evaluate(
+            f"""async value => (await {self._KERNEL}.requestExecute(
+                {{code: '', silent: true, user_expressions: {{value}}}}).done).content""",
+            expression,
+        )
+        return json.loads(reply["user_expressions"]["value"]["data"]["text/plain"])
+
+    def close(self):
+        self.page.evaluate(f"() => {self._PANEL}.sessionContext.shutdown()")
+        self.page.close()
+
+
+def write_notebook(path, *cells):
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    code = [nbformat.v4.new_code_cell(cell) for cell in cells]
+    nbformat.write(nbformat.v4.new_notebook(cells=code, metadata={"kernelspec": kernel}), path)
+
+
+def sliders(output):
+    return output.locator(".widget-hslider").all()
+
+
+def longer_way(slider):
+    """The arrow key towards the slider's further end, and the number of steps to that end."""
+    handle = slider.locator(".noUi-handle")
+    now, top = (int(float(handle.get_attribute(f"aria-value{end}"))) for end in ("now", "max"))
+    return ("ArrowRight", top - now) if 2 * now <= top else ("ArrowLeft", now)
