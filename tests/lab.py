@@ -179,3 +179,16 @@ def longer_way(slider):
     handle = slider.locator(".noUi-handle")
     now, top = (int(float(handle.get_attribute(f"aria-value{end}"))) for end in ("now", "max"))
     return ("ArrowRight", top - now) if 2 * now <= top else ("ArrowLeft", now)
+
+
+def picture(output):
+    """The pixels on show, as text."""
+    return output.locator("img").evaluate(
+        """async image => {
+            await image.decode();
+            const canvas = document.createElement('canvas');
+            [canvas.width, canvas.height] = [image.naturalWidth, image.naturalHeight];
+            canvas.getContext('2d').drawImage(image, 0, 0);
+            return canvas.toDataURL();
+        }"""
+    )

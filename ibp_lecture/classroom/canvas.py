@@ -43,7 +43,7 @@ class Canvas:
             # Colour bars, twin axes and insets cannot be wiped, so they take the slow way.
             if self._parts() == self._parts_when_built:
                 self._blit()
-                self._reusable = True
+                self._reusable = list(map(_styling, self._axes)) == self._styling_when_built
             else:
                 self._agg.draw()
         return summary
@@ -97,6 +97,7 @@ class Canvas:
             self._axes[k].set_position((box.x0, box.y0 - 0.07, box.width, box.height + 0.15))
         self._headline = self.figure.text(0.5, 0.945, "", ha="center", size=14, parse_math=False)
         self._parts_when_built = self._parts()
+        self._styling_when_built = list(map(_styling, self._axes))
 
     def _parts(self) -> int:
         return len(self.figure.get_children()) + sum(len(ax.child_axes) for ax in self._axes)
@@ -164,16 +165,26 @@ def _data_artists(ax: Any) -> list[Any]:
     return [artist for group in groups for artist in group] + legend
 
 
+def _styling(ax: Any) -> list[object]:
+    """What a wipe leaves in place. After a plot that changes any of it, the axes are rebuilt."""
+    return [
+        [ax.get_position(original=True).bounds, ax.margins(), ax.get_facecolor()],
+        [ax.get_title("left"), ax.get_title("right"), ax.get_frame_on()],
+        [spine.get_visible() for spine in ax.spines.values()],
+        [ax.xaxis.get_tick_params(), ax.yaxis.get_tick_params()],
+    ]
+
+
 def _appearance(ax: Any) -> list[object]:
     """Everything that decides how the axes look without their data."""
-    look = [ax.get_position().bounds, ax.axison, ax.get_facecolor()]
-    look += [*map(ax.get_title, ("left", "center", "right")), ax.get_xlim(), ax.get_ylim()]
+    look = [*_styling(ax), ax.get_position().bounds, ax.axison]
+    look += [ax.get_title(), ax.get_xlim(), ax.get_ylim()]
     axes = [ax.xaxis, ax.yaxis]
     if ax.name == "3d":
         look += [ax.get_zlim(), ax.elev, ax.azim, ax.roll]
         axes.append(ax.zaxis)
     for axis in axes:
         ticks = list(axis.get_majorticklocs())
-        look += [axis.get_scale(), axis.get_label_text(), axis.get_tick_params(), ticks]
+        look += [axis.get_scale(), axis.get_label_text(), ticks]
         look.append(axis.get_major_formatter().format_ticks(ticks))
     return look

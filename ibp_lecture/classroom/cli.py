@@ -57,7 +57,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def _copy(folder: Path, student: bool = False) -> None:
     written, kept = course.copy_course(folder, student)
-    print(f"Copied {len(written)} files." if written else "Nothing new to copy.")
+    files = "1 file" if len(written) == 1 else f"{len(written)} files"
+    print(f"Copied {files}." if written else "Nothing new to copy.")
     for name in kept:
         print(f"Kept your {name}, which differs. To get a fresh one, rename or delete it.")
     if student and any(name.endswith(".ipynb") for name in kept):

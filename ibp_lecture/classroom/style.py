@@ -46,12 +46,12 @@ def round_up(value: float, least: float = 10) -> float:
 def log_axis(axis: Axis, low: float, high: float) -> None:
     """Give `ax.xaxis` or `ax.yaxis` a log scale with plain labels, which draw fast."""
     name = "x" if axis is axis.axes.xaxis else "y"
+    getattr(axis.axes, f"set_{name}lim")(low, high)  # first, or data that is all zero warns
     getattr(axis.axes, f"set_{name}scale")("log")
     powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
     axis.set_ticks([10.0**power for power in powers[:: 1 + len(powers) // 8]])
     axis.set_major_formatter(_power_of_ten)
     axis.set_minor_locator(NullLocator())
-    getattr(axis.axes, f"set_{name}lim")(low, high)
 
 
 def _power_of_ten(value: float, _position: float) -> str:
