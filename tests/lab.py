@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+expect.set_options(timeout=120_000)
 COMMAND = shutil.which("ibp-lecture", path=Path(sys.executable).parent)
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -29,7 +30,7 @@ _WATCH = """output => {
     const source = () => output.querySelector('img')?.src, before = source();
     let start;
     for (const type of ['keydown', 'click'])
-        window.addEventListener(type, event => start = event.timeStamp, {capture: true, once: true});
+        addEventListener(type, event => start = event.timeStamp, {capture: true, once: true});
     window.nextPicture = new Promise((resolve, reject) => {
         const observer = new MutationObserver(() => {
             if (!source() || source() === before) return;
@@ -148,7 +149,8 @@ class Notebook(Tab):
         self.value_of("0")
         self.page.wait_for_function(
             """() => !document.body.innerText.includes('Loading widget')
-            && [...document.querySelectorAll('.ibp-figure')].every(f => f.querySelector('img')?.naturalWidth)"""
+            && [...document.querySelectorAll('.ibp-figure')]
+                .every(f => f.querySelector('img')?.naturalWidth)"""
         )
 
     def value_of(self, expression):

@@ -169,7 +169,7 @@ def _styling(ax: Any) -> list[object]:
     """What a wipe leaves in place. After a plot that changes any of it, the axes are rebuilt."""
     return [
         [ax.get_position(original=True).bounds, ax.margins(), ax.get_facecolor()],
-        [ax.get_title("left"), ax.get_title("right"), ax.get_frame_on()],
+        [ax.get_title("left"), ax.get_title("right"), ax.name == "3d" or ax.get_frame_on()],
         [spine.get_visible() for spine in ax.spines.values()],
         [ax.xaxis.get_tick_params(), ax.yaxis.get_tick_params()],
     ]

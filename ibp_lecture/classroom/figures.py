@@ -61,6 +61,8 @@ def _beta_process(rng: Generator) -> Figures:
     Z, weights, locations = samplers.sample_beta_process(3, 50, rng=rng)
     ax = _axes("α = 3: the density α/w up to height 50, and the atoms seen", projection="3d")
     ax.figure.set_layout_engine("none")
+    for axis in ax.xaxis, ax.yaxis, ax.zaxis:
+        axis.set_pane_color("0.96", alpha=1)  # EPS has no transparency
     plots.plot_levy_surface(ax, weights, locations, 3)
     yield "betaprocess", ax
 

@@ -1,0 +1,28 @@
+import os
+
+import lab
+import pytest
+
+from ibp_lecture.classroom.course import copy_course
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if lab.CHROMIUM is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("the browser tests need chromium, chromium-browser or google-chrome on PATH")
+    with lab.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    copy_course(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def open_notebook(browser, course, tmp_path_factory):
+    with lab.serve_lab(course, tmp_path_factory.mktemp("home")) as address:
+        yield lambda name: lab.Notebook(browser, address, name)
