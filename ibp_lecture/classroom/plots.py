@@ -200,7 +200,7 @@ def plot_levy_surface(
         ax.plot(np.ones(len(edge)), *edge.T, color=COLOURS[0])
     ax.plot(locations, weights, 0, "o", color=COLOURS[1], markersize=5, zorder=5)
 
-    ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, top), xticks=[0, 1], yticks=[0, 0.5, 1])
+    ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, top), xticks=[], yticks=[0, 0.5, 1])
     ax.set(xlabel="Location, θ", ylabel="Weight, w", zlabel="Lévy density", zticks=[0, top])
     ax.xaxis.labelpad = ax.zaxis.labelpad = -8
     ax.zaxis.set_rotate_label(False)

@@ -13,6 +13,7 @@ from ibp_lecture.classroom import explore, plot_matrix
 @explore("alpha", "sigma", "c", "n", n=1)
 def buffet(ax, alpha, sigma, c, n, seed):
     plot_matrix(ax, coupled.draw(alpha, n, sigma=sigma, c=c, seed=seed).Z)
+    return f"{n} rows"  # or an empty last row would change no pixel
 """
 CENSUS = """
 import gc, ipywidgets, matplotlib.figure, psutil
@@ -119,7 +120,7 @@ def test_the_handle_of_c_stops_at_minus_sigma(open_notebook, course):
 
 
 def test_a_students_error_shows_in_its_cell(open_notebook, course):
-    lab.write_notebook(course / "error.ipynb", BUFFET + "    1 / (n - 2)")
+    lab.write_notebook(course / "error.ipynb", BUFFET.replace("{n}", "{1 / (n - 2)}"))
     with closing(open_notebook("error.ipynb")) as notebook:
         notebook.run_all()
         (figure,) = notebook.figures()
