@@ -12,6 +12,7 @@ from ibp_lecture import matrices, samplers
 from ibp_lecture.classroom import plots
 from ibp_lecture.classroom.style import STYLE, round_up
 
+_SEED = 6  # every draw's K is typical
 _SIGMAS = (0, 0.5, 0.9)
 _NO_DATE: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
@@ -23,7 +24,7 @@ def write_figures(folder: Path, file_format: str) -> list[Path]:
     paths = []
     with style.context(["default", STYLE]):
         for section in _buffet, _finite_model, _beta_process, _stable_buffet:
-            for name, ax in section(default_rng(2014)):
+            for name, ax in section(default_rng(_SEED)):
                 paths.append(folder / f"{name}.{file_format}")
                 ax.figure.savefig(paths[-1], dpi=200, metadata=_NO_DATE.get(file_format))
                 if file_format == "eps":
