@@ -1,5 +1,6 @@
 """Figures that follow their sliders."""
 
+import gc
 import inspect
 import itertools
 import traceback
@@ -179,6 +180,7 @@ def _replace_last_run(figure: LiveFigure) -> None:
     last_run, figures = _figures_by_cell.get(cell, (run, []))
     while figures and last_run != run:
         _close(figures.pop()._box)
+        gc.collect()  # old figures hold megabytes of pixels, in cycles that Python seldom visits
     _figures_by_cell[cell] = run, [*figures, figure]
 
 
