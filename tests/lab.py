@@ -13,7 +13,7 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 COMMAND = shutil.which("ibp-lecture", path=Path(sys.executable).parent)
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -60,13 +60,12 @@ def serve(command, folder, home):
         "IPYTHONDIR": "ipython",
     }
     environment = os.environ | {name: str(home / place) for name, place in places.items()}
+    environment["BROWSER"] = "echo opening %s"  # the log then says what a browser would be sent to
     log = home / "server.log"
     with log.open("wb") as file:
-        server = subprocess.Popen(
-            [*command, "--no-browser"], cwd=folder, env=environment, stdout=file, stderr=file
-        )
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=file, stderr=file)
     try:
-        for _ in range(1200):
+        for _ in range(600):
             text = log.read_text(encoding="utf-8", errors="replace")
             if address := re.search(r"http://(localhost|127\.0\.0\.1):\d+/\S*token=\w+\s", text):
                 break

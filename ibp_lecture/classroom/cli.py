@@ -88,7 +88,7 @@ def _present(arguments: list[str]) -> None:
             "ibp-lecture: present needs Voila: run `pip install voila`, "
             "or in a clone `uv run --extra present ibp-lecture present`."
         )
-    _serve("voila", ["--token", *arguments])  # unlike Jupyter, Voilà has no token by default
+    _serve("ibp_lecture.classroom.projector", arguments)
 
 
 def _serve(module: str, arguments: list[str]) -> None:

@@ -1,5 +1,6 @@
 """The projector view: no code, live sliders, and every figure within 1280 × 720."""
 
+import re
 from contextlib import closing
 
 import lab
@@ -9,8 +10,12 @@ from playwright.sync_api import expect
 
 
 @pytest.fixture(scope="module")
-def address(browser, course, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def address(browser, course, home):
     with lab.serve([lab.COMMAND, "present", course], course, home) as url:
         yield url
 
@@ -29,3 +34,11 @@ def test_figures_are_live_and_fit_the_screen(path, browser, address):
             assert box["height"] <= 720
             assert 0 <= box["x"] <= box["x"] + box["width"] <= 1280
         assert tab.problems() == []
+
+
+def test_the_opened_page_needs_no_login_but_a_stranger_does(browser, address, home):
+    with closing(browser.new_page()) as page:
+        page.goto(address.split("?")[0])
+        assert "/login" in page.url
+        page.goto(re.search(r"opening (\S+)", (home / "server.log").read_text("utf-8"))[1])
+        expect(page.get_by_text("01_indian_buffet_process.ipynb")).to_be_visible()
