@@ -43,7 +43,7 @@ def test_alpha_alone_has_the_poisson_standard_error():
     [((10, 0.5, 1), 1000), ((10, 0, 3), 300), ((30, 0.8, -0.5), 100), ((5, 0.3, 1), 10_000)],
 )
 def test_intervals_cover(truth, n):
-    size, rng, hits, at_zero = 300, np.random.default_rng(0), [], 0
+    size, rng, hits, at_zero = 1000, np.random.default_rng(0), [], 0
     for _ in range(size):
         whole = sample_stable_ibp(*truth, 3 * n, rng=rng, sparse=True)
         fit = fit_ibp(whole[:n])
@@ -56,11 +56,12 @@ def test_intervals_cover(truth, n):
     coverage = np.mean(hits, axis=0)
     print(truth, n, "alpha, sigma, c, forecast:", coverage.round(3), "at zero:", at_zero)
     margin = 4 * stats.binom(size, 0.95).std() / size
-    assert (coverage > 0.95 - margin).all()
+    nominal = np.array([0.935, 0.95, 0.95, 0.95])  # alpha's falls short: see docs/performance.md
+    assert (coverage > nominal - margin).all()
     if truth[1] == 0:
         assert at_zero > size / 3
     else:
-        assert (coverage < 0.99).all()
+        assert (coverage < 0.95 + margin).all()
 
 
 def test_forecast_starts_from_what_was_seen():
