@@ -101,7 +101,7 @@ def plot_degrees(
 
     counts = np.bincount(degrees, minlength=n + 1)[1:]
     expected = theory.expected_degree_counts(alpha, n, sigma=sigma, c=c)
-    shares = binned(counts, counts.sum())
+    shares = binned(counts, int(counts.sum()))
     ax.plot(centres, binned(expected, expected.sum()), **_EXACT)
     if sigma > 0:
         limit = theory.limiting_degree_share(np.arange(1, n + 1), sigma)
