@@ -24,9 +24,14 @@ def assert_same_fit(recipe, path):
 
 @pytest.mark.parametrize("kind", [bool, int, float])
 @pytest.mark.parametrize("sep", [",", ";", "\t"])
-def test_a_csv_table(kind, sep, tmp_path):
-    table = pd.DataFrame(Z.astype(kind), index=[f"café {i}" for i in range(len(Z))])
-    text = table.add_prefix("word").to_csv(sep=sep, index_label="name", lineterminator="\r\n")
+@pytest.mark.parametrize(
+    "names",
+    [[f"café {i}" for i in range(len(Z))], ["twin"] * len(Z), range(len(Z)), None],
+    ids=["named", "repeated names", "numbered", "unnamed"],
+)
+def test_a_csv_table(kind, sep, names, tmp_path):
+    table = pd.DataFrame(Z.astype(kind), index=names).add_prefix("word")
+    text = table.to_csv(sep=sep, index=names is not None, lineterminator="\r\n")
     (tmp_path / "table.csv").write_bytes(f"{text}{sep * 3}\r\n\r\n".encode("utf-8-sig"))
     assert_same_fit("read_table", tmp_path / "table.csv")
 
