@@ -12,7 +12,7 @@ from ibp_lecture import matrices, samplers
 from ibp_lecture.classroom import plots
 from ibp_lecture.classroom.style import STYLE, round_up
 
-_SEED = 6  # every draw's K is typical
+_SEED = 77  # chosen so that every draw's K and mean row sum are typical
 _SIGMAS = (0, 0.5, 0.9)
 _NO_DATE: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
