@@ -12,18 +12,18 @@ __all__ = ["feature_degrees", "growth", "left_ordered", "object_degrees"]
 
 def object_degrees(Z: Any) -> np.ndarray:
     """The number of features that each object has: the row sums."""
-    Z = _as_binary(Z)
+    Z = as_binary(Z)
     return np.bincount(Z.indices, minlength=Z.shape[0])
 
 
 def feature_degrees(Z: Any) -> np.ndarray:
     """The number of objects that have each feature: the column sums."""
-    return np.diff(_as_binary(Z).indptr).astype(np.int64)
+    return np.diff(as_binary(Z).indptr).astype(np.int64)
 
 
 def growth(Z: Any) -> np.ndarray:
     """The number of distinct features among the first 1, 2, …, n objects."""
-    Z = _as_binary(Z)
+    Z = as_binary(Z)
     first_owners = Z.indices[Z.indptr[:-1][np.diff(Z.indptr) > 0]]
     return np.cumsum(np.bincount(first_owners, minlength=Z.shape[0]))
 
@@ -33,7 +33,7 @@ def left_ordered(Z: Any, *, return_order: bool = False) -> Any:
 
     The result is sparse if Z is. With `return_order`, also say where each column came from.
     """
-    binary = _as_binary(Z)
+    binary = as_binary(Z)
     # Rows counted from the bottom, as big-endian bytes, compare just as those numbers do.
     heights = (binary.shape[0] - binary.indices).astype(">u4")
     keys = [column.tobytes() for column in np.split(heights, binary.indptr[1:-1])]
@@ -43,7 +43,7 @@ def left_ordered(Z: Any, *, return_order: bool = False) -> Any:
     return (ordered, order) if return_order else ordered
 
 
-def _as_binary(Z: Any) -> sparse.csc_array:
+def as_binary(Z: Any) -> sparse.csc_array:
     """Z as a boolean `csc_array` with sorted indices and no stored zeros. Z is left alone."""
     if not sparse.issparse(Z):
         array = inputs.as_numbers(Z, "Z")
@@ -76,7 +76,7 @@ def _not_binary(value: float, where: str) -> str:
     )
 
 
-def _identical_column_counts(Z: sparse.csc_array) -> np.ndarray:
+def identical_column_counts(Z: sparse.csc_array) -> np.ndarray:
     """How often each distinct non-empty column occurs.
 
     A column's fingerprint is the sum of a random 64-bit number for each of its rows. Two

@@ -1,4 +1,4 @@
-"""Each parameter once: its domain, its slider values and its label."""
+"""Each parameter's domain, declared once."""
 
 import math
 import sys
@@ -26,9 +26,6 @@ class Parameter(Generic[Number]):
     kind: type[Number]
     allowed: str
     allows: Callable[[float], bool]
-    label: str = ""
-    slider_values: Sequence[float] = ()
-    slider_start: float = 0
 
     def check(self, value: Any) -> Number:
         """Return `value` as a plain number, or raise an error that says what is allowed."""
@@ -48,47 +45,25 @@ def positive(name: str) -> Parameter[float]:
     return Parameter(name, float, "a finite number > 0", lambda x: x > 0)
 
 
-def count(name: str, least: int = 0, most: int = MAX_COUNT, **slider: Any) -> Parameter[int]:
+def count(name: str, least: int = 0, most: int = MAX_COUNT) -> Parameter[int]:
     allowed = f"a whole number from {least:,} to {most:,}"
-    return Parameter(name, int, allowed, lambda x: least <= x <= most, **slider)
+    return Parameter(name, int, allowed, lambda x: least <= x <= most)
 
 
-ALPHA = Parameter(
-    "alpha",
-    float,
-    "a finite number >= 0",
-    lambda x: x >= 0,
-    label="α",
-    slider_values=[k / 2 for k in range(41)],
-    slider_start=5,
-)
-SIGMA = Parameter(
-    "sigma",
-    float,
-    "a number with 0 <= sigma < 1",
-    lambda x: 0 <= x < 1,
-    label="σ",
-    slider_values=[k / 100 for k in range(96)],
-    slider_start=0.5,
-)
-C = Parameter(
-    "c",
-    float,
-    "a finite number > -sigma",
-    math.isfinite,
-    label="c",
-    slider_values=[*(k / 10 for k in range(-9, 20)), *(k / 2 for k in range(4, 21))],
-    slider_start=1,
-)
-N = count("n", label="n", slider_values=range(1, 101), slider_start=50)
-P = count(
-    "p",
-    least=1,
-    label="p",
-    slider_values=[1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 2000],
-    slider_start=100,
-)
+ALPHA = Parameter("alpha", float, "a finite number >= 0", lambda x: x >= 0)
+SIGMA = Parameter("sigma", float, "a number with 0 <= sigma < 1", lambda x: 0 <= x < 1)
+C = Parameter("c", float, "a finite number > -sigma", math.isfinite)
+N = count("n")
+P = count("p", least=1)
 SEED = count("seed", most=2**64 - 1)
+
+
+def make_rng(rng: Rng) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        allowed = "a whole number >= 0, a numpy.random.Generator or None"
+        raise type(error)(f"rng must be {allowed}, got {rng!r}") from None
 
 
 def check_process(alpha: Any, sigma: Any, c: Any) -> tuple[float, float, float]:

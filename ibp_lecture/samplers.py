@@ -19,6 +19,7 @@ from ibp_lecture.parameters import (
     check_dense,
     check_process,
     check_size,
+    make_rng,
 )
 
 __all__ = ["sample_beta_bernoulli", "sample_beta_process", "sample_ibp", "sample_stable_ibp"]
@@ -60,7 +61,7 @@ def sample_beta_process(
     The process has endlessly many other atoms, which no row chose.
     """
     alpha, sigma, c = check_process(alpha, sigma, c)
-    n, rng = N.check(n), np.random.default_rng(rng)
+    n, rng = N.check(n), make_rng(rng)
     expected = theory.expected_features(alpha, n, sigma=sigma, c=c)
     check_size(features=expected, ones=alpha * n)
     K = rng.poisson(expected)
@@ -80,7 +81,7 @@ def sample_beta_bernoulli(
 
     Returns all p columns, the empty ones too, in no special order.
     """
-    alpha, n, p, rng = ALPHA.check(alpha), N.check(n), P.check(p), np.random.default_rng(rng)
+    alpha, n, p, rng = ALPHA.check(alpha), N.check(n), P.check(p), make_rng(rng)
     check_size(features=p, ones=n * p * (alpha / (alpha + p)))
     if not sparse:
         check_dense(n, p)

@@ -43,16 +43,16 @@ def new_feature_rates(alpha: float, n: int, *, sigma: float = 0, c: float = 1) -
 def expected_features(alpha: float, n: ArrayLike, *, sigma: float = 0, c: float = 1) -> Any:
     """Λ = λ₁ + … + λₙ: the number of features is Poisson(Λ). `n` may be an array."""
     alpha, sigma, c = check_process(alpha, sigma, c)
-    return _plain(_features_per_alpha(_whole(n, "n"), sigma, c)) * alpha
+    return plain_number(features_per_alpha(whole_numbers(n, "n"), sigma, c)) * alpha
 
 
 def asymptotic_features(alpha: float, n: ArrayLike, *, sigma: float = 0, c: float = 1) -> Any:
     """The leading term of Λ for large n: α c log n, or (α/σ) Γ(1+c) / Γ(c+σ) n^σ if σ > 0."""
     alpha, sigma, c = check_process(alpha, sigma, c)
-    rows = _whole(n, "n")
+    rows = whole_numbers(n, "n")
     if sigma == 0:
-        return _plain(alpha * c * np.log(np.maximum(rows, 1)))
-    return _plain(alpha / sigma * np.exp(gammaln(1 + c) - gammaln(c + sigma)) * rows**sigma)
+        return plain_number(alpha * c * np.log(np.maximum(rows, 1)))
+    return plain_number(alpha / sigma * np.exp(gammaln(1 + c) - gammaln(c + sigma)) * rows**sigma)
 
 
 def expected_finite_features(alpha: float, n: int, p: int) -> float:
@@ -65,14 +65,14 @@ def expected_degree_counts(alpha: float, n: int, *, sigma: float = 0, c: float =
     """The mean number of features with m owners, for m = 1…n: binom(n, m) f(m)."""
     alpha, sigma, c = check_process(alpha, sigma, c)
     n = N.check(n)
-    return alpha * np.exp(_log_degree_rate(np.arange(1, n + 1), n, sigma, c))
+    return alpha * np.exp(log_degree_rate(np.arange(1, n + 1), n, sigma, c))
 
 
 def limiting_degree_share(m: ArrayLike, sigma: float) -> Any:
     """The share of features with m owners as n → ∞: σ Γ(m−σ) / [Γ(1−σ) m!]."""
-    sigma, owners = SIGMA.check(sigma), _whole(m, "m", least=1)
+    sigma, owners = SIGMA.check(sigma), whole_numbers(m, "m", least=1)
     log_share = gammaln(owners - sigma) - gammaln(1 - sigma) - gammaln(owners + 1)
-    return _plain(sigma * np.exp(log_share))
+    return plain_number(sigma * np.exp(log_share))
 
 
 def levy_density(w: ArrayLike, alpha: float, *, sigma: float = 0, c: float = 1) -> Any:
@@ -80,7 +80,7 @@ def levy_density(w: ArrayLike, alpha: float, *, sigma: float = 0, c: float = 1) 
     alpha, sigma, c = check_process(alpha, sigma, c)
     weights = _weights(w)
     log_shape = xlog1py(c + sigma - 1, -weights) - (1 + sigma) * np.log(weights)
-    return _plain(alpha * np.exp(log_shape - betaln(1 - sigma, c + sigma)))
+    return plain_number(alpha * np.exp(log_shape - betaln(1 - sigma, c + sigma)))
 
 
 def expected_atoms_above(
@@ -92,7 +92,9 @@ def expected_atoms_above(
     """
     counts = expected_degree_counts(alpha, n, sigma=sigma, c=c)
     m = np.arange(1, counts.size + 1)
-    return _plain(betainc((n - m) + (c + sigma), m - sigma, 1 - _weights(w)[..., None]) @ counts)
+    return plain_number(
+        betainc((n - m) + (c + sigma), m - sigma, 1 - _weights(w)[..., None]) @ counts
+    )
 
 
 def log_pmf(Z: Any, alpha: float, *, sigma: float = 0, c: float = 1) -> float:
@@ -102,31 +104,31 @@ def log_pmf(Z: Any, alpha: float, *, sigma: float = 0, c: float = 1) -> float:
     Empty columns are ignored.
     """
     alpha, sigma, c = check_process(alpha, sigma, c)
-    return _log_pmf(matrices._as_binary(Z), alpha, sigma, c)
+    return class_log_pmf(matrices.as_binary(Z), alpha, sigma, c)
 
 
-def _log_pmf(Z: Any, alpha: float, sigma: float, c: float) -> float:
+def class_log_pmf(Z: Any, alpha: float, sigma: float, c: float) -> float:
     n, owners = Z.shape[0], np.diff(Z.indptr)
     owners = owners[owners > 0]
     return float(
         xlogy(owners.size, alpha)
-        + _log_column_rate(owners, n, sigma, c).sum()
-        - alpha * _features_per_alpha(n, sigma, c)
-        - gammaln(matrices._identical_column_counts(Z) + 1).sum()
+        + log_column_rate(owners, n, sigma, c).sum()
+        - alpha * features_per_alpha(n, sigma, c)
+        - gammaln(matrices.identical_column_counts(Z) + 1).sum()
     )
 
 
-def _log_column_rate(m: np.ndarray, n: int, sigma: float, c: float) -> np.ndarray:
+def log_column_rate(m: np.ndarray, n: int, sigma: float, c: float) -> np.ndarray:
     """log f(m) at α = 1: the log mean number of copies of one given column with m ones."""
     return betaln(m - sigma, (n - m) + (c + sigma)) - betaln(1 - sigma, c + sigma)
 
 
-def _log_degree_rate(m: np.ndarray, n: int, sigma: float, c: float) -> np.ndarray:
+def log_degree_rate(m: np.ndarray, n: int, sigma: float, c: float) -> np.ndarray:
     log_binomial = -np.log(n + 1) - betaln(m + 1, n - m + 1)
-    return log_binomial + _log_column_rate(m, n, sigma, c)
+    return log_binomial + log_column_rate(m, n, sigma, c)
 
 
-def _features_per_alpha(n: Any, sigma: float, c: float) -> np.ndarray:
+def features_per_alpha(n: Any, sigma: float, c: float) -> np.ndarray:
     """Λ / α = 1 + (c+σ) (e^(σS) − 1) / σ, where S = Σⱼ log(1 + σ/(j+c)) / σ over 0 < j < n.
 
     The usual ratio of gamma functions cancels badly for tiny σ. This form does not, and
@@ -144,7 +146,7 @@ def _features_per_alpha(n: Any, sigma: float, c: float) -> np.ndarray:
     return np.where(n > 0, 1 + (c + sigma) * S * exprel(sigma * S), 0.0)
 
 
-def _whole(values: Any, name: str, least: int = 0) -> np.ndarray:
+def whole_numbers(values: Any, name: str, least: int = 0) -> np.ndarray:
     check, array = count(name, least).check, np.asarray(values)
     suspects = array.ravel()
     if array.dtype.kind in "iu" and array.size:
@@ -161,5 +163,5 @@ def _weights(w: ArrayLike) -> np.ndarray:
     return weights
 
 
-def _plain(values: np.ndarray) -> Any:
+def plain_number(values: np.ndarray) -> Any:
     return float(values) if np.ndim(values) == 0 else values

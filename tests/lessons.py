@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from refresh_notebooks import NOTEBOOKS
 
-from ibp_lecture.classroom.live import LiveFigure
+from ibp_lecture.classroom.live.figure import LiveFigure
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name[:2])
 
@@ -25,7 +25,7 @@ def python_blocks(markdown):
 @cache
 def names_of(path):
     names = {}
-    with patch("ibp_lecture.classroom.live.display"):
+    with patch("ibp_lecture.classroom.live.figure.display"):
         for cell in cells(path):
             if cell.cell_type == "code":
                 exec(cell.source, names)

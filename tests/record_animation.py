@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from ibp_lecture.classroom.course import copy_course
+from ibp_lecture.kit.course import copy_course
 from tests import lab
 
 ANIMATION = Path(__file__).parents[1] / "docs/sigma.gif"

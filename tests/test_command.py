@@ -13,7 +13,7 @@ import pytest
 from lessons import cells, python_blocks
 from refresh_notebooks import NOTEBOOKS
 
-from ibp_lecture.classroom import cli
+from ibp_lecture.kit import cli
 
 ROOT = Path(__file__).parents[1]
 COURSE = sorted([*(path.name for path in NOTEBOOKS), "README.md"])

@@ -7,7 +7,8 @@ import pytest
 from lessons import cells, each_notebook, names_of, python_blocks
 from refresh_notebooks import NOTEBOOKS
 
-from ibp_lecture.classroom import check, exercises
+from ibp_lecture.classroom import check
+from ibp_lecture.classroom.exercises import checker as exercises
 
 
 def too_high(answer):
@@ -48,7 +49,7 @@ def test_each_exercise_has_a_folded_hint_and_solution(path):
 
 def test_every_check_is_used_once():
     source = "".join(cell.source for path in NOTEBOOKS for cell in cells(path, "exercise"))
-    assert sorted(re.findall(r'check\("(.*?)"', source)) == sorted(exercises._EXERCISES)
+    assert sorted(re.findall(r'check\("(.*?)"', source)) == sorted(exercises.EXERCISES)
 
 
 @pytest.mark.parametrize(

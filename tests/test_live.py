@@ -8,13 +8,13 @@ from matplotlib import rc_context
 
 from ibp_lecture import classroom, coupled, sample_beta_bernoulli, sample_beta_process
 from ibp_lecture.classroom import Slider, explore
-from ibp_lecture.classroom.canvas import Canvas
-from ibp_lecture.classroom.style import STYLE
+from ibp_lecture.classroom.live.canvas import Canvas
+from ibp_lecture.classroom.plots.style import STYLE
 
 
 @pytest.fixture(autouse=True)
 def display():
-    with patch("ibp_lecture.classroom.live.display") as mock:
+    with patch("ibp_lecture.classroom.live.figure.display") as mock:
         yield mock
 
 

@@ -31,7 +31,7 @@ def test_summaries_of_every_form(form):
     assert np.array_equal(sparse.csc_array(ordered).toarray(), Z[:, order])
 
 
-def test_left_ordering_sorts_columns_as_binary_numbers():
+def test_left_ordering_sorts_columnsas_binary_numbers():
     drawn = sample_ibp(8, 300, rng=0)
 
     def numbers(matrix):

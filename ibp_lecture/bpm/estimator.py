@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ibp_lecture.bpm import training
 from ibp_lecture.bpm.prediction import win_probabilities
 from ibp_lecture.inputs import checked_sparse
-from ibp_lecture.parameters import Parameter, Rng, count, positive
+from ibp_lecture.parameters import Parameter, Rng, count, make_rng, positive
 
 _TOL = Parameter("tol", float, "a finite number >= 0", lambda x: x >= 0)
 _MAX_VALUE = 1e50  # so that squares, and their products with variances, stay finite
@@ -129,7 +129,7 @@ class BayesPointMachine(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         shape = count("size").check(size), *self.weight_mean_.shape
         sd = np.sqrt(self.weight_variance_)
-        return np.random.default_rng(rng).normal(self.weight_mean_, sd, shape)
+        return make_rng(rng).normal(self.weight_mean_, sd, shape)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

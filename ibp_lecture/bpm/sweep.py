@@ -8,13 +8,13 @@ multiplying them is adding. Nothing here checks an index: the estimator has done
 import math
 
 import numpy as np
-from numba import njit
 
-_compiled = njit(cache=True, error_model="numpy")
+from ibp_lecture.compiling import compiled
+
 _LOG_SQRT_2PI = 0.5 * math.log(2 * math.pi)
 
 
-@_compiled
+@compiled
 def sweep(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -72,7 +72,7 @@ def sweep(
     return log_scale
 
 
-@_compiled
+@compiled
 def _compare_scores(
     label: int, score: np.ndarray, duels: np.ndarray, pull: np.ndarray, with_evidence: bool
 ) -> float:
@@ -112,7 +112,7 @@ def _compare_scores(
     return log_probability + 0.5 * (shift**2 / precision + math.log(prior_precision / precision))
 
 
-@_compiled
+@compiled
 def _truncation(z: float, with_log: bool) -> tuple[float, float, float]:
     """Given that N(z, 1) is positive: its mean's rise v, its variance's fall w, and log Φ(z)."""
     if z > -6:

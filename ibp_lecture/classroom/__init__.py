@@ -2,18 +2,18 @@
 
 from ibp_lecture.classroom.exercises import check
 from ibp_lecture.classroom.live import explore, progress_bar, show_source, still
-from ibp_lecture.classroom.plots import (
+from ibp_lecture.classroom.live.sliders import Slider
+from ibp_lecture.classroom.plots.images import plot_images
+from ibp_lecture.classroom.plots.lecture import (
     plot_atoms,
     plot_degrees,
     plot_growth,
-    plot_images,
     plot_levy_surface,
     plot_matrix,
     plot_owners,
     plot_row_sums,
 )
-from ibp_lecture.classroom.sliders import Slider
-from ibp_lecture.classroom.style import COLOURS, MARKERS, log_axis, round_up
+from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, log_axis, round_up
 
 __all__ = [
     "COLOURS",

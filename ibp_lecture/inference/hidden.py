@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 from ibp_lecture import inputs
 from ibp_lecture.inference import warm_up as search
 from ibp_lecture.inference.model import Model, State
-from ibp_lecture.parameters import MAX_COUNT, Parameter, Rng, count, positive
+from ibp_lecture.parameters import MAX_COUNT, Parameter, Rng, count, make_rng, positive
 
 _ALPHA = Parameter("alpha", float, "a number from 0 to 100", lambda x: 0 <= x <= 100)
 _SCALE_RANGE = 1000  # rank-one updates lose their accuracy when sigma_a / sigma_x is huge
@@ -65,7 +65,7 @@ def infer_features(
     after each sweep, and with done = 0 during the warm-up. Without the warm-up this is plain
     Gibbs sampling from an empty Z, which often sticks in a local mode.
     """
-    X, rng = _checked(X), np.random.default_rng(rng)
+    X, rng = _checked(X), make_rng(rng)
     sweeps = count("sweeps", least=1, most=min(10**6, 10**9 // sum(X.shape))).check(sweeps)
     largest = np.abs(X).max()
     scale = largest * np.sqrt(np.mean((X / largest) ** 2)) if largest else sigma_x or sigma_a or 1

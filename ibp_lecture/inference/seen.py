@@ -38,10 +38,10 @@ class IBPFit:
         that of a negative binomial with the same mean and variance. `n` may be an array.
         """
         rows, seen = self._shape
-        level, sizes = _LEVEL.check(level), theory._whole(n, "n", least=rows)
+        level, sizes = _LEVEL.check(level), theory.whole_numbers(n, "n", least=rows)
 
         def new_per_alpha(sigma: float, c: float) -> np.ndarray:
-            then, now = (theory._features_per_alpha(k, sigma, c) for k in (sizes, rows))
+            then, now = (theory.features_per_alpha(k, sigma, c) for k in (sizes, rows))
             return then - now
 
         new = self.alpha * new_per_alpha(self.sigma, self.c)
@@ -50,7 +50,7 @@ class IBPFit:
         rate = np.maximum(new, 1e-12)
         excess = np.maximum(rate_variance / rate, 1e-9)
         low, high = stats.nbinom.interval(level, rate / excess, 1 / (1 + excess))
-        return Forecast(*(theory._plain(seen + count) for count in (new, low, high)))
+        return Forecast(*(theory.plain_number(seen + count) for count in (new, low, high)))
 
 
 def fit_ibp(Z: Any, *, sigma: float | None = None, c: float | None = None) -> IBPFit:
@@ -63,7 +63,7 @@ def fit_ibp(Z: Any, *, sigma: float | None = None, c: float | None = None) -> IB
     sigma, c = (None if x is None else p.check(x) for p, x in ((SIGMA, sigma), (C, c)))
     if c is not None:
         check_process(0, 1 - 2 * _EDGE if sigma is None else sigma, c)
-    Z = matrices._as_binary(Z)
+    Z = matrices.as_binary(Z)
     n, owners = Z.shape[0], np.diff(Z.indptr)
     m, counts = np.unique(owners[owners > 0], return_counts=True)
     K, free = int(counts.sum()), np.array([True, sigma is None, c is None])
@@ -76,14 +76,14 @@ def fit_ibp(Z: Any, *, sigma: float | None = None, c: float | None = None) -> IB
     if free[1:].any():
         sigma, c = _maximise(m, counts / K, n, sigma, c)
     assert sigma is not None and c is not None
-    alpha = K / float(theory._features_per_alpha(n, sigma, c))
+    alpha = K / float(theory.features_per_alpha(n, sigma, c))
 
     covariance = np.zeros((3, 3))
     block = np.ix_(free, free)
     covariance[block] = np.linalg.inv(_information(alpha, n, sigma, c)[block])
     errors = np.sqrt(covariance.diagonal()) * [alpha, 1, 1]
     standard_errors = dict(zip(("alpha", "sigma", "c"), errors.tolist(), strict=True))
-    log_likelihood = theory._log_pmf(Z, alpha, sigma, c)
+    log_likelihood = theory.class_log_pmf(Z, alpha, sigma, c)
     return IBPFit(alpha, sigma, c, standard_errors, log_likelihood, (n, K), covariance)
 
 
@@ -93,14 +93,14 @@ def _maximise(
     """Search over σ and log(c + σ), with α at its best value K / Λ(α = 1) throughout."""
 
     def log_total(sigma: float, c: float) -> np.ndarray:
-        return np.log(theory._features_per_alpha(n, sigma, c))
+        return np.log(theory.features_per_alpha(n, sigma, c))
 
     def unpack(x: np.ndarray) -> tuple[float, float]:
         return float(x[0]), float(np.exp(x[1]) - x[0]) if c is None else c
 
     def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
         point = unpack(x)
-        value = log_total(*point) - shares @ theory._log_column_rate(m, n, *point)
+        value = log_total(*point) - shares @ theory.log_column_rate(m, n, *point)
         by_sigma, by_c = _slopes(log_total, *point) - _scores(m, n, *point)[1:] @ shares
         gradient = [by_sigma - by_c, by_c * sum(point)] if c is None else [by_sigma, 0]
         return float(value), np.array(gradient)
@@ -142,7 +142,7 @@ def _information(alpha: float, n: int, sigma: float, c: float) -> np.ndarray:
     m = np.union1d(half, n + 1 - half)
     widths = np.gradient(np.r_[0, m, n + 1])[1:-1]
     scores = _scores(m, n, sigma, c)
-    return alpha * (scores * widths * np.exp(theory._log_degree_rate(m, n, sigma, c))) @ scores.T
+    return alpha * (scores * widths * np.exp(theory.log_degree_rate(m, n, sigma, c))) @ scores.T
 
 
 def _slopes(f: Any, sigma: float, c: float) -> np.ndarray:

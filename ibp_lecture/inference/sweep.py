@@ -9,12 +9,11 @@ loops, which compile much faster than array expressions.
 import math
 
 import numpy as np
-from numba import njit
 
-_compiled = njit(cache=True, error_model="numpy")
+from ibp_lecture.compiling import compiled
 
 
-@_compiled
+@compiled
 def sweep(
     X: np.ndarray,
     Z: np.ndarray,  # with at least proposals.sum() empty columns, for new features
@@ -79,12 +78,12 @@ def sweep(
         _update(1, z, M, W, m, residual, Mz, spread)
 
 
-@_compiled
+@compiled
 def _log_likelihood(error: float, spread: float, D: int, noise_variance: float) -> float:
     return -0.5 * (D * math.log(1 + spread) + error / (noise_variance * (1 + spread)))
 
 
-@_compiled
+@compiled
 def _predict(
     x: np.ndarray, z: np.ndarray, M: np.ndarray, W: np.ndarray, residual: np.ndarray, Mz: np.ndarray
 ) -> float:
@@ -104,7 +103,7 @@ def _predict(
     return spread
 
 
-@_compiled
+@compiled
 def _update(
     sign: int,
     z: np.ndarray,

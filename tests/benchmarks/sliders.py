@@ -6,7 +6,7 @@ from statistics import median
 
 import nbformat
 
-from ibp_lecture.classroom.course import copy_course
+from ibp_lecture.kit.course import copy_course
 from tests import lab
 from tests.benchmarks.measure import report
 

@@ -3,7 +3,7 @@ import os
 import lab
 import pytest
 
-from ibp_lecture.classroom.course import copy_course
+from ibp_lecture.kit.course import copy_course
 
 
 @pytest.fixture(scope="module")

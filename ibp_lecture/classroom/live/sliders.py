@@ -8,9 +8,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ibp_lecture.parameters import ALPHA, SIGMA, C, N, P, check_process
+from ibp_lecture.classroom.live.positions import POSITIONS as _KNOWN
+from ibp_lecture.parameters import check_process
 
-_KNOWN: dict[str, Any] = {parameter.name: parameter for parameter in (ALPHA, SIGMA, C, N, P)}
 _MAX_POSITIONS = 10_000
 
 
@@ -41,8 +41,8 @@ def _control(slider: str | Slider, start: Any) -> widgets.Widget:
     if not isinstance(slider, Slider):
         if slider in _KNOWN:
             known = _KNOWN[slider]
-            start = known.check(known.slider_start if start is None else start)
-            slider = Slider(slider, known.slider_values, known.label)
+            start = known.parameter.check(known.start if start is None else start)
+            slider = Slider(slider, known.values, known.label)
         elif isinstance(start, bool):
             return widgets.Checkbox(start, description=slider.replace("_", " "), indent=False)
         else:

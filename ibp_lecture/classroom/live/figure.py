@@ -14,8 +14,8 @@ import ipywidgets as widgets
 from IPython import get_ipython
 from IPython.display import display
 
-from ibp_lecture.classroom.canvas import WIDTH, Canvas
-from ibp_lecture.classroom.sliders import Slider, make_controls
+from ibp_lecture.classroom.live.canvas import WIDTH, Canvas
+from ibp_lecture.classroom.live.sliders import Slider, make_controls
 from ibp_lecture.parameters import count
 
 Plot = Callable[..., object]

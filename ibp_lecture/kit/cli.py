@@ -7,8 +7,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from ibp_lecture.classroom import course
-from ibp_lecture.classroom.figures import write_figures
+from ibp_lecture.kit import course
+from ibp_lecture.kit.figures import write_figures
 
 _FIRST_NOTEBOOK = "01_indian_buffet_process.ipynb"
 
@@ -88,7 +88,7 @@ def _present(arguments: list[str]) -> None:
             "ibp-lecture: present needs Voila: run `pip install voila`, "
             "or in a clone `uv run --extra present ibp-lecture present`."
         )
-    _serve("ibp_lecture.classroom.projector", arguments)
+    _serve("ibp_lecture.kit.projector", arguments)
 
 
 def _serve(module: str, arguments: list[str]) -> None:

@@ -8,9 +8,9 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from numpy.random import Generator, default_rng
 
+from ibp_lecture import classroom as plots
 from ibp_lecture import matrices, samplers
-from ibp_lecture.classroom import plots
-from ibp_lecture.classroom.style import STYLE, round_up
+from ibp_lecture.classroom.plots.style import STYLE, round_up
 
 _SEED = 77  # chosen so that every draw's K and mean row sum are typical
 _SIGMAS = (0, 0.5, 0.9)

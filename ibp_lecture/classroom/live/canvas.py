@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ibp_lecture.classroom.style import STYLE
+from ibp_lecture.classroom.plots.style import STYLE
 
 WIDTH, HEIGHT, DPI = 1000, 420, 100  # with its controls, fits a 1280 × 720 projector
 _BACKGROUNDS_KEPT = 16

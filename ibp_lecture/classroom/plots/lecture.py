@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlogy
 
 from ibp_lecture import matrices, theory
-from ibp_lecture.classroom.style import COLOURS, MARKERS, log_axis, round_up
+from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, log_axis, round_up
 from ibp_lecture.parameters import ALPHA
 
 _EXACT: dict[str, Any] = {"color": "black", "linewidth": 1.5}
@@ -30,7 +30,7 @@ def plot_matrix(
 
     The axes hold at least `width` columns and `height` rows, and grow rather than crop.
     """
-    Z = matrices._as_binary(Z)
+    Z = matrices.as_binary(Z)
     n, K = Z.shape
     width = width if 0 < width >= K else round_up(K)
     height = height if 0 < height >= n else round_up(n)
@@ -89,7 +89,7 @@ def plot_degrees(
     Degrees are averaged over the bins 1, 2–3, 4–7, …, and so is the theory. An empty bin has
     no place on a log axis.
     """
-    Z = matrices._as_binary(Z)
+    Z = matrices.as_binary(Z)
     n, degrees = Z.shape[0], matrices.feature_degrees(Z)
     starts = 2 ** np.arange(n.bit_length())
     widths = np.diff(np.append(starts, n + 1))
@@ -161,7 +161,7 @@ def plot_atoms(
 
 def plot_owners(ax: Axes, Z: Any, locations: ArrayLike, ids: ArrayLike | None = None) -> None:
     """The matrix Z with each column at its atom's location."""
-    Z, locations = matrices._as_binary(Z), np.asarray(locations)
+    Z, locations = matrices.as_binary(Z), np.asarray(locations)
     rows, columns = Z.nonzero()
     for colour, chosen in _by_colour(_shades(ids, Z.shape[1])[columns]):
         ax.plot(locations[columns[chosen]], rows[chosen] + 1, "o", color=colour, markersize=3.5)
@@ -207,28 +207,6 @@ def plot_levy_surface(
     ax.zaxis.label.set_rotation(90)
     ax.view_init(elev=24, azim=28)
     ax.set_box_aspect((4, 5, 3), zoom=1.15)
-
-
-def plot_images(
-    ax: Axes, images: ArrayLike, *, columns: int = 4, slots: int = 0, limit: float = 1.5
-) -> None:
-    """Square images, one a row, as tiles: white is 0, blue positive, red negative.
-
-    Colours saturate at ±`limit`. The grid has room for at least `slots` images.
-    """
-    images = np.asarray(images, dtype=float)
-    side = round(images.shape[1] ** 0.5)
-    if side**2 != images.shape[1]:
-        raise ValueError(f"images must be square, but each has {images.shape[1]} pixels")
-    rows = -(-max(len(images), slots, 1) // columns)
-    sheet = np.full((rows * (side + 1) + 1, columns * (side + 1) + 1, 4), 225, np.uint8)
-    sheet[..., 3] = 255
-    tiles = colormaps["RdBu"](0.5 + images / (2 * limit), bytes=True).reshape(-1, side, side, 4)
-    for k, tile in enumerate(tiles):
-        y, x = 1 + (side + 1) * np.array(divmod(k, columns))
-        sheet[y : y + side, x : x + side] = tile
-    ax.imshow(sheet, interpolation="nearest")
-    ax.set_axis_off()
 
 
 def _shades(ids: ArrayLike | None, size: int) -> np.ndarray:

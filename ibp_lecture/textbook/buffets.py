@@ -7,7 +7,16 @@ import numpy as np
 from scipy.special import gammaln
 
 from ibp_lecture import theory
-from ibp_lecture.parameters import ALPHA, N, P, Rng, check_dense, check_process, check_size
+from ibp_lecture.parameters import (
+    ALPHA,
+    N,
+    P,
+    Rng,
+    check_dense,
+    check_process,
+    check_size,
+    make_rng,
+)
 from ibp_lecture.samplers import BetaProcessDraw
 
 __all__ = ["sample_beta_bernoulli", "sample_beta_process", "sample_ibp", "sample_stable_ibp"]
@@ -81,7 +90,7 @@ def _checked(
     expected = theory.expected_features(alpha, n, sigma=sigma, c=c)
     check_size(features=expected, ones=alpha * n)
     check_dense(n, expected, _TOO_LARGE)
-    return alpha, n, np.random.default_rng(rng)
+    return alpha, n, make_rng(rng)
 
 
 def _checked_finite(
@@ -89,4 +98,4 @@ def _checked_finite(
 ) -> tuple[float, int, int, np.random.Generator]:
     alpha, n, p = ALPHA.check(alpha), N.check(n), P.check(p)
     check_dense(n, p, _TOO_LARGE)
-    return alpha, n, p, np.random.default_rng(rng)
+    return alpha, n, p, make_rng(rng)

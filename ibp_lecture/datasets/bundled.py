@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from ibp_lecture import inputs
-from ibp_lecture.parameters import MAX_COUNT, Parameter, Rng, count
+from ibp_lecture.parameters import MAX_COUNT, Parameter, Rng, count, make_rng
 
 __all__ = ["load_speeches", "make_images"]
 
@@ -59,7 +59,7 @@ def make_images(
     if shapes is None:
         pixels = np.array([list(row) for row in _SHAPES.split()]) == "#"
         shapes = pixels.reshape(6, 4, 6).swapaxes(0, 1).reshape(4, 36)
-    A, rng = inputs.as_numbers(shapes, "shapes").astype(float), np.random.default_rng(rng)
+    A, rng = inputs.as_numbers(shapes, "shapes").astype(float), make_rng(rng)
     n = count("n", most=MAX_COUNT // max(*A.shape, 1)).check(n)
     Z = rng.random((n, len(A))) < 0.5
     return Images(Z @ A + _NOISE.check(noise) * rng.standard_normal((n, A.shape[1])), Z, A)

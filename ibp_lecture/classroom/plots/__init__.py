@@ -1,0 +1,1 @@
+"""The subject's pictures, and their style."""

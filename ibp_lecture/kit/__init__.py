@@ -1,0 +1,1 @@
+"""The `ibp-lecture` command: open, copy, figures, present and site."""
