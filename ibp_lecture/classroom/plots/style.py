@@ -3,9 +3,13 @@
 import math
 from typing import Any
 
+import numpy as np
 from cycler import cycler
 from matplotlib.axis import Axis
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
+from numpy.typing import ArrayLike
+
+from ibp_lecture.arrays import Array
 
 # Okabe and Ito's colour-blind-safe palette, without the yellow that projectors wash out,
 # and with a dark violet in place of black, which is kept for theory.
@@ -41,6 +45,35 @@ def round_up(value: float, least: float = 10) -> float:
     value = max(value, least)
     decade = 10.0 ** math.floor(math.log10(value))
     return next(step * decade for step in (1, 1.5, 2, 3, 5, 7.5, 10) if step * decade >= value)
+
+
+def room_for(needed: float, wanted: float, least: float = 10) -> float:
+    """An axis's limit: `wanted`, doubled until it holds `needed`. The eye can follow a doubling.
+
+    If nothing is `wanted`, the limit is a round number, and no less than `least`.
+    """
+    if wanted <= 0:
+        return round_up(needed, least)
+    return wanted * 2 ** math.ceil(math.log2(max(needed / wanted, 1)))
+
+
+def whole_ticks(*axes: Axis) -> None:
+    """A few ticks, at whole numbers only."""
+    for axis in axes:
+        axis.set_major_locator(
+            MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10], min_n_ticks=1)
+        )
+
+
+def shades_of(ids: ArrayLike | None, features: int) -> Array:
+    """Each feature's place in `COLOURS`. Without `ids`, all have the first."""
+    if ids is None:
+        return np.zeros(features, int)
+    if np.shape(ids) != (features,):
+        raise ValueError(
+            f"ids must have one entry for each of {features} features, got {np.shape(ids)}"
+        )
+    return np.asarray(ids) % len(COLOURS)
 
 
 def log_axis(axis: Axis, low: float, high: float) -> None:

@@ -1,0 +1,127 @@
+"""The subject's pictures, on plain figures."""
+
+import numpy as np
+import pytest
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from ibp_lecture import coupled, sample_beta_bernoulli, sample_beta_process
+from ibp_lecture.classroom import plots
+from ibp_lecture.classroom.plots.style import STYLE, room_for
+
+
+@pytest.fixture(autouse=True)
+def course_style():
+    with rc_context(STYLE):
+        yield
+
+
+def new_axes(width=10, dpi=100):
+    return Figure(figsize=(width, 4.2), dpi=dpi).add_subplot()
+
+
+def pixels(figure):
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba(), dtype=int)
+
+
+def colours_of_cells(ax, shape):
+    rows, columns = np.indices(shape).reshape(2, -1)
+    x, y = ax.transData.transform(np.c_[columns, rows] + 1).T.astype(int)
+    return pixels(ax.figure)[-1 - y, x, :3].reshape(*shape, 3)
+
+
+@pytest.mark.parametrize(
+    "edge",
+    [
+        {"alpha": 0},
+        {"n": 0},
+        {"n": 1},
+        {"alpha": 1e-9},
+        {"sigma": 0.999},
+        {"sigma": 1e-12},
+        {"c": -0.5 + 1e-12},
+        {"sigma": 0, "c": 1e-12},
+    ],
+    ids=str,
+)
+def test_plots_at_the_edges_of_the_domain(edge):
+    process = {"alpha": 3, "sigma": 0.5, "c": 1, "n": 30} | edge
+    n = process.pop("n")
+    Z, weights, locations = sample_beta_process(n=n, rng=0, **process)
+    figure = Figure(figsize=(10, 4.2))
+    axes = [figure.add_subplot(2, 4, k + 1, projection=None if k else "3d") for k in range(8)]
+
+    plots.plot_levy_surface(axes[0], weights, locations, **process)
+    plots.plot_buffet(axes[1], Z, None, **process)
+    plots.plot_matrix(axes[1], sample_beta_bernoulli(process["alpha"], n, 5, rng=0))
+    plots.plot_row_sums(axes[2], Z.sum(axis=1), process["alpha"])
+    plots.plot_degrees(axes[3], Z, **process)
+    plots.plot_growth(axes[4], Z, **process)
+    plots.plot_growth(axes[5], Z, log=True, **process)
+    plots.plot_atoms(axes[6], weights, locations)
+    plots.plot_owners(axes[7], Z, locations)
+
+    pixels(figure)  # any warning is an error
+    assert np.isfinite([(*ax.get_xlim(), *ax.get_ylim()) for ax in axes]).all()
+
+
+@pytest.mark.parametrize("dpi", [60, 100, 400])
+def test_a_matrix_is_drawn_cell_for_cell_and_never_cropped(dpi):
+    Z, ax = coupled.draw(10, 20, sigma=0.5, seed=0).Z, new_axes(dpi=dpi)
+    plots.plot_matrix(ax, Z, width=5, height=5)
+    assert np.array_equal(colours_of_cells(ax, Z.shape)[..., 0] < 128, Z)
+
+
+def test_the_expected_curve_is_the_harmonic_sum_and_hides_no_cell():
+    Z, plain, with_curve = coupled.draw(10, 30, seed=0).Z, new_axes(), new_axes()
+    plots.plot_matrix(plain, Z, width=50)
+    plots.plot_buffet(with_curve, Z, None, 10, width=50)
+    (curve,) = with_curve.lines
+    assert curve.get_xdata() == pytest.approx(np.cumsum(10 / np.arange(1, 31)))
+    cells = (pixels(plain.figure) == (0, 114, 178, 255)).all(axis=2)
+    assert np.array_equal(pixels(with_curve.figure)[cells], pixels(plain.figure)[cells])
+
+
+def test_the_axes_hold_the_curve_of_a_draw_that_falls_short_of_it():
+    plots.plot_buffet(ax := new_axes(), np.ones((30, 2)), None, 10, width=10)
+    assert ax.get_xlim()[1] > ax.lines[0].get_xdata().max()
+
+
+@pytest.mark.parametrize("p", [1, 2, 3])
+def test_few_columns_get_whole_ticks(p):
+    plots.plot_matrix(ax := new_axes(), np.ones((1, p)), width=p, height=1)
+    assert not (np.append(ax.get_xticks(), ax.get_yticks()) % 1).any()
+
+
+@pytest.mark.parametrize("column", [0, 250, 499])
+def test_one_column_among_500_is_no_hairline(column):
+    Z, ax = np.zeros((10, 500)), new_axes(width=5)
+    Z[:, column] = 1
+    plots.plot_matrix(ax, Z)
+    assert "wider" in ax.get_xlabel()
+    ax.set_axis_off()
+    assert (pixels(ax.figure)[200, :, 0] < 128).sum() >= 3
+
+
+def test_row_sums_are_shares_under_the_poisson_curve():
+    plots.plot_row_sums(ax := new_axes(), [0, 2, 2, 40], 2, right=10, top=0.1)
+    curve, dots = ax.lines
+    assert curve.get_ydata()[:4] == pytest.approx(np.exp(-2) * np.array([1, 2, 2, 4 / 3]))
+    assert dots.get_xydata().tolist() == [[0, 0.25], [2, 0.5], [40, 0.25]]
+    assert ax.get_xlim()[1] >= 40 and ax.get_ylim()[1] > 0.5
+
+
+def test_log_axes_grow_rather_than_crop():
+    Z, degrees, growth = coupled.draw(10, 300, sigma=0.8).Z, new_axes(), new_axes()
+    plots.plot_degrees(degrees, Z, 10, sigma=0.8, right=10, bottom=0.1)
+    plots.plot_growth(growth, Z, 10, sigma=0.8, log=True, right=10, top=10)
+    for ax in degrees, growth:
+        (dots,) = (line.get_xydata() for line in ax.lines if line.get_label() == "simulated")
+        assert all(ax.viewLim.contains(x, y) for x, y in dots if np.isfinite(y))
+
+
+def test_a_limit_doubles():
+    assert [room_for(needed, 25) for needed in (0, 25, 26, 50, 101)] == [25, 25, 50, 50, 200]
