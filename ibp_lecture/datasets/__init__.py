@@ -1,5 +1,12 @@
 """The bundled data, and readers for your own."""
 
-from ibp_lecture.datasets.bundled import Images, Speeches, load_speeches, make_images
+from ibp_lecture.datasets.bundled import (
+    Images,
+    Plants,
+    Speeches,
+    load_plants,
+    load_speeches,
+    make_images,
+)
 
-__all__ = ["Images", "Speeches", "load_speeches", "make_images"]
+__all__ = ["Images", "Plants", "Speeches", "load_plants", "load_speeches", "make_images"]
