@@ -9,6 +9,8 @@ from refresh_notebooks import NOTEBOOKS
 
 from ibp_lecture.classroom import check
 from ibp_lecture.classroom.exercises import checker as exercises
+from ibp_lecture.classroom.exercises.checker import verdict
+from ibp_lecture.classroom.exercises.exercise import Exercise
 
 
 def too_high(answer):
@@ -17,6 +19,7 @@ def too_high(answer):
     return 1.25 * np.asarray(answer)
 
 
+@pytest.mark.slow
 @each_notebook
 def test_solutions_pass_and_wrong_answers_do_not(path, capsys):
     def check_three_ways(name, answer):
@@ -30,7 +33,7 @@ def test_solutions_pass_and_wrong_answers_do_not(path, capsys):
         exec(code, names)
         right, wrong, unanswered, *_ = capsys.readouterr().out.splitlines()
         assert right == "Right.", code
-        assert re.fullmatch(r"Not yet: .* is too (high|low) by about 2[4-6]%\.", wrong)
+        assert wrong.startswith("Not yet: ")
         assert unanswered == "Not answered yet."
 
 
@@ -52,18 +55,45 @@ def test_every_check_is_used_once():
     assert sorted(re.findall(r'check\("(.*?)"', source)) == sorted(exercises.EXERCISES)
 
 
+DISHES = Exercise(lambda: 44.99205, decimals=2, mistakes={"That is α log n.": lambda: 39.12023})
+PAIR = Exercise(lambda: (0.125, 22), decimals=2)
+SQUARE = Exercise(
+    lambda n: n**2, lambda: [(2,), (10,)], tolerance=0, mistakes={"that doubles n": lambda n: 2 * n}
+)
+SUMS = Exercise(lambda Z: Z.sum(axis=0), lambda: [(np.ones((30, 12)),)])
+
+
+def overwrite(Z):
+    Z[:] = 0
+    return Z.sum(axis=0)
+
+
 @pytest.mark.parametrize(
-    ("name", "answer", "verdict"),
+    ("exercise", "answer", "words"),
     [
-        ("expected dishes", "many", "expected numbers, got 'many'"),
-        ("expected dishes", [44.99, 1], "expected a single number"),
-        ("expected dishes", np.nan, "not a finite number"),
-        ("used columns", (19.99, 21), "entry 1 (21) is too low"),
-        ("doubling", 4542, "pass the function itself"),
-        ("doubling", lambda n: 1 / 0, "for (50), your function raised ZeroDivisionError"),
-        ("doubling", lambda n: 4542, "for (10), 4542 is too high"),
+        (DISHES, 44.99, "Right."),
+        (DISHES, 44.992053383, "Right."),
+        (DISHES, np.float32(44.99), "Right."),
+        (DISHES, 44.92, "Not yet: 44.92 is too low."),
+        (DISHES, 44.98, "Not yet: 44.98 is too low."),
+        (DISHES, 90, "Not yet: 90 is too high."),
+        (DISHES, 45, "45 is rounded too far: give 2 decimals."),
+        (DISHES, 39.12, "Not yet: That is α log n."),
+        (DISHES, "many", "expected numbers, got 'many'."),
+        (DISHES, (44, 99), "expected a single number, got a list of 2 numbers."),
+        (DISHES, np.nan, "look for a division by zero, or an overflow."),
+        (PAIR, (0.12, 22), "Right."),
+        (PAIR, (0.13, 22), "Right."),
+        (PAIR, (0.13, 21), "the second number, 21, is too low."),
+        (PAIR, (22, 0.13), "the two numbers are in the wrong order."),
+        (SQUARE, lambda n: n * n, "Right."),
+        (SQUARE, 4, "pass the function itself, without calling it."),
+        (SQUARE, lambda n: 1 / 0, "with (2), it raises ZeroDivisionError: division by zero."),
+        (SQUARE, lambda n: 4, "with (10), 4 is too low."),
+        (SQUARE, lambda n: n + n, "Not yet: that doubles n."),
+        (SUMS, np.sum, "(a 30 × 12 array), expected a list of 12 numbers, got a single number."),
+        (SUMS, overwrite, "the first number, 0, is too low."),
     ],
 )
-def test_odd_answers_are_explained(name, answer, verdict, capsys):
-    check(name, answer)
-    assert verdict in capsys.readouterr().out
+def test_verdicts(exercise, answer, words):
+    assert verdict(exercise, answer).endswith(words)

@@ -1,57 +1,120 @@
 """Say whether an answer is right, or what is likely to be wrong with it."""
 
-from typing import Any
+import reprlib
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ibp_lecture.arrays import Array
 from ibp_lecture.classroom.exercises.answers import EXERCISES
-from ibp_lecture.classroom.exercises.exercise import Exercise
+from ibp_lecture.classroom.exercises.exercise import Cases, Exercise
+
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+_FLOATING_POINT = 1e-9
 
 
-def check(name: str, answer: Any) -> None:
-    """Say whether `answer` solves the named exercise, or how it is off."""
+def check(name: str, answer: object) -> None:
+    """Say whether `answer` solves the named exercise, and if not, the likely mistake.
+
+    >>> check("expected dishes", 44.99)
+    Right.
+    """
     if name not in EXERCISES:
         raise ValueError(f"there is no exercise {name!r}; the names are {list(EXERCISES)}")
-    print(_verdict(EXERCISES[name], answer))
+    print(verdict(EXERCISES[name], answer))
 
 
-def _verdict(exercise: Exercise, answer: Any) -> str:
+def verdict(exercise: Exercise, answer: object) -> str:
     if answer is None or answer is ...:
         return "Not answered yet."
     if exercise.cases is None:
-        fault = _fault(answer, exercise.solution(), exercise.tolerance)
-        return f"Not yet: {fault}." if fault else "Right."
+        return _judge(exercise, [answer], [()])
     if not callable(answer):
         return "Not yet: pass the function itself, without calling it."
 
-    for case in exercise.cases():
-        expected = exercise.solution(*case)
-        shown = ", ".join(f"<array {np.shape(x)}>" if np.ndim(x) else f"{x:g}" for x in case)
+    results, cases = [], exercise.cases()
+    for case, copy in zip(cases, exercise.cases(), strict=True):  # it may change its arguments
         try:
-            result = answer(*case)
+            result = answer(*copy)
         except Exception as error:
-            return f"Not yet: for ({shown}), your function raised {error!r}."
+            return f"Not yet: {_given(case)}it raises {type(error).__name__}: {error}."
         if result is None or result is ...:
             return "Not answered yet: the function returns nothing."
-        if fault := _fault(result, expected, exercise.tolerance):
-            return f"Not yet: for ({shown}), {fault}."
+        results.append(result)
+    return _judge(exercise, results, cases)
+
+
+def _judge(exercise: Exercise, results: list[object], cases: Cases) -> str:
+    """The verdict on one result for each case."""
+    answers = []
+    for result, case in zip(results, cases, strict=True):
+        try:
+            answers.append(np.asarray(result, dtype=float))
+        except (TypeError, ValueError, OverflowError):
+            return f"Not yet: {_given(case)}expected numbers, got {reprlib.repr(result)}."
+
+    def follows(solution: Callable[..., ArrayLike]) -> bool:
+        pairs = zip(answers, cases, strict=True)
+        return not any(_fault(exercise, answer, solution(*case)) for answer, case in pairs)
+
+    for answer, case in zip(answers, cases, strict=True):
+        if fault := _fault(exercise, answer, exercise.solution(*case)):
+            likely = (advice for advice, wrong in exercise.mistakes.items() if follows(wrong))
+            feedback = next(likely, _given(case) + fault)
+            return f"Not yet: {feedback}{'' if feedback.endswith(('.', '?')) else '.'}"
     return "Right."
 
 
-def _fault(answer: Any, expected: Any, tolerance: float) -> str:
-    try:
-        given, expected = np.asarray(answer, dtype=float), np.asarray(expected)
-    except (TypeError, ValueError):
-        return f"expected numbers, got {answer!r}"
-    if given.shape != expected.shape:
-        wanted = f"shape {expected.shape}" if expected.ndim else "a single number"
-        return f"expected {wanted}, got shape {given.shape}"
-    wrong = np.flatnonzero(~np.isclose(given, expected, rtol=tolerance, atol=1e-9))
+def _fault(exercise: Exercise, answer: Array, solution: ArrayLike) -> str:
+    """How `answer` differs from `solution`, without giving that away. Empty if they agree."""
+    expected = np.asarray(solution, dtype=float)
+    if answer.shape != expected.shape:
+        return f"expected {_size(expected)}, got {_size(answer)}"
+    wrong = np.flatnonzero(~_agrees(exercise, answer, expected))
     if not wrong.size:
         return ""
-    got, want = given.flat[wrong[0]], expected.flat[wrong[0]]
-    what = f"entry {wrong[0]} ({got:g})" if expected.ndim else f"{got:g}"
+
+    got, want = answer.flat[wrong[0]], expected.flat[wrong[0]]
+    what = _name_of_number(answer, wrong[0])
     if not np.isfinite(got):
-        return f"{what} is not a finite number"
-    how_far = f" by about {100 * abs(got / want - 1):.2g}%" if 0 < got * want < 2 * want**2 else ""
-    return f"{what} is too {'high' if got > want else 'low'}{how_far}"
+        return f"{what} is not a finite number: look for a division by zero, or an overflow"
+    if answer.shape == (2,) and _agrees(exercise, answer[::-1], expected).all():
+        return "the two numbers are in the wrong order"
+    if got and any(got == round(want, fewer) for fewer in range(exercise.decimals or 0)):
+        return f"{what} is rounded too far: give {exercise.decimals} decimals"
+    return f"{what} is too {'high' if got > want else 'low'}"
+
+
+def _agrees(exercise: Exercise, answer: Array, expected: Array) -> Array:
+    if exercise.decimals is None:
+        return np.isclose(answer, expected, rtol=exercise.tolerance, atol=_FLOATING_POINT)
+    half_a_digit = 0.5 * 10.0**-exercise.decimals
+    return np.isclose(answer, expected, rtol=0, atol=half_a_digit + _FLOATING_POINT)
+
+
+def _name_of_number(numbers: Array, at: int) -> str:
+    value = f"{numbers.flat[at]:.7g}"
+    if numbers.ndim == 0:
+        return value
+    if numbers.ndim == 1 and at < len(_ORDINALS):
+        return f"the {_ORDINALS[at]} number, {value},"
+    return f"one of the numbers, {value},"
+
+
+def _size(numbers: ArrayLike) -> str:
+    match np.shape(numbers):
+        case ():
+            return "a single number"
+        case (length,):
+            return f"a list of {length} number{'' if length == 1 else 's'}"
+        case shape:
+            return f"a {' × '.join(map(str, shape))} array"
+
+
+def _given(case: tuple[ArrayLike, ...]) -> str:
+    """The arguments on which a function went wrong, as the start of a sentence."""
+    if not case:
+        return ""
+    shown = [str(np.asarray(x).tolist()) if np.size(x) <= 10 else _size(x) for x in case]
+    return f"when your function is called with ({', '.join(shown)}), "

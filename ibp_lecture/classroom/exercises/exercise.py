@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ibp_lecture import sample_stable_ibp
 
-Cases = list[tuple[object, ...]]
+Cases = list[tuple[ArrayLike, ...]]
 Item = TypeVar("Item")
 
 
@@ -31,5 +31,5 @@ def first(values: Iterable[Item], holds: Callable[[Item], bool]) -> Item:
     return next(filter(holds, values))
 
 
-def trial_matrices(*more: object) -> Cases:
+def trial_matrices(*more: ArrayLike) -> Cases:
     return [(sample_stable_ibp(6, sigma, 1, 600, rng=0), *more) for sigma in (0.2, 0.6)]
