@@ -1,47 +1,60 @@
 """Accept a matrix as users have it, or say what is wrong with it."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from ibp_lecture.arrays import Array, Matrix, Sparse
 from ibp_lecture.parameters import MAX_COUNT
 
 __all__: list[str] = []
 
 
-def as_numbers(matrix: Any, name: str) -> np.ndarray:
-    """A list of rows, an array or a data frame, as a two-dimensional array of finite numbers."""
-    if np.ma.is_masked(matrix):
-        raise ValueError(f"{name} has masked values: fill them, or drop those rows")
+def as_numbers(matrix: Matrix, name: str, *, allow_missing: bool = False) -> Array:
+    """A list of rows, an array or a data frame, as a two-dimensional array of finite numbers.
+
+    With `allow_missing`, NaN, None, pandas.NA and masked cells come back as NaN.
+    """
     try:
         array = np.asarray(matrix)
     except ValueError:
         raise ValueError(f"{name} must have rows of equal length") from None
     check_shape(array.shape, name)
 
+    if isinstance(matrix, np.ma.MaskedArray) and np.ma.is_masked(matrix):
+        if not allow_missing:
+            raise ValueError(f"{name} has masked values: fill them, or drop those rows")
+        array = np.where(matrix.mask, np.nan, array)
     if array.dtype.kind not in "biuf":
-        array = np.asarray(matrix, dtype=object)
-        for (row, column), value in np.ndenumerate(array):
-            if isinstance(value, Real | np.bool_):
-                continue
-            if value is None or str(value) == "<NA>":
-                raise ValueError(not_finite(name, np.nan, place(matrix, row, column)))
-            kind = "text" if isinstance(value, str | bytes) else type(value).__name__
-            raise ValueError(
-                f"{name} has {kind} in {place(matrix, row, column)} ({value!r}): drop that "
-                "column, or make it 0/1 columns with pandas.get_dummies"
-            )
-        array = array.astype(float)
+        array = _cell_by_cell(matrix, name)
 
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        row, column = np.argwhere(~np.isfinite(array))[0]
-        raise ValueError(not_finite(name, array.item(row, column), place(matrix, row, column)))
+    if array.dtype.kind == "f":
+        refused = np.isinf(array) if allow_missing else ~np.isfinite(array)
+        if refused.any():
+            row, column = np.argwhere(refused)[0]
+            raise ValueError(not_finite(name, array.item(row, column), place(matrix, row, column)))
     return array
 
 
-def checked_sparse(matrix: Any, name: str) -> Any:
+def _cell_by_cell(matrix: Matrix, name: str) -> Array:
+    """Cells of mixed types as floats, with NaN for a missing one."""
+    cells: Array = np.ma.array(matrix, dtype=object, copy=True).filled(np.nan)
+    for (row, column), value in np.ndenumerate(cells):
+        if isinstance(value, Real | np.bool_):
+            continue
+        if value is None or str(value) == "<NA>":
+            cells[row, column] = np.nan
+            continue
+        kind = "text" if isinstance(value, str | bytes) else type(value).__name__
+        raise ValueError(
+            f"{name} has {kind} in {place(matrix, row, column)} ({value!r}): drop that "
+            "column, or make it 0/1 columns with pandas.get_dummies"
+        )
+    return cells.astype(float)
+
+
+def checked_sparse(matrix: Sparse, name: str) -> Sparse:
     """Check a sparse matrix's indices. SciPy's conversions trust them, and can crash."""
     try:
         if matrix.format == "coo":
@@ -64,7 +77,7 @@ def check_shape(shape: tuple[int, ...], name: str) -> None:
         raise ValueError(f"{name} has shape {shape}; the limit is {MAX_COUNT:,} rows or columns")
 
 
-def place(matrix: Any, row: int, column: int) -> str:
+def place(matrix: Matrix, row: int, column: int) -> str:
     label = repr(list(matrix.columns)[column]) if hasattr(matrix, "columns") else column
     return f"row {row}, column {label}"
 
