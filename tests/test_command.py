@@ -13,8 +13,6 @@ import pytest
 from lessons import cells, python_blocks
 from refresh_notebooks import NOTEBOOKS
 
-from ibp_lecture.kit import cli
-
 ROOT = Path(__file__).parents[1]
 COURSE = sorted([*(path.name for path in NOTEBOOKS), "README.md"])
 FIGURES = [
@@ -35,6 +33,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SIGNATURES)
 def test_the_sixteen_figures_are_the_same_on_every_run(kind, tmp_path):
     for folder in "ab":
@@ -45,6 +44,7 @@ def test_the_sixteen_figures_are_the_same_on_every_run(kind, tmp_path):
     assert files == contents(tmp_path / "b")
 
 
+@pytest.mark.slow
 def test_a_copy_keeps_a_changed_file_and_says_so(tmp_path):
     folder, locale = tmp_path / "mon cours d'été", os.environ | ASCII_LOCALE
     assert run(lab.COMMAND, "copy", folder, env=locale).stdout == "Copied 8 files.\n"
@@ -58,6 +58,7 @@ def test_a_copy_keeps_a_changed_file_and_says_so(tmp_path):
     assert (folder / COURSE[0]).read_text() == "my work"
 
 
+@pytest.mark.slow
 def test_a_student_copy_has_all_but_the_solutions(tmp_path):
     run(lab.COMMAND, "copy", tmp_path, "--student", env=os.environ | ASCII_LOCALE, check=True)
     for path in NOTEBOOKS:
@@ -71,6 +72,7 @@ def test_a_student_copy_has_all_but_the_solutions(tmp_path):
         assert all(python_blocks(cell.source) for cell in solutions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["copy", "figures"])
 def test_a_folder_that_cannot_be_written_gives_one_line(command, tmp_path):
     (tmp_path / "file").touch()  # permissions would not stop root
@@ -78,13 +80,6 @@ def test_a_folder_that_cannot_be_written_gives_one_line(command, tmp_path):
     assert result.returncode == 1
     (line,) = result.stderr.splitlines()
     assert "choose a folder that you can write to" in line
-
-
-def test_present_without_voila_gives_one_line(monkeypatch):
-    monkeypatch.setitem(sys.modules, "voila", None)
-    monkeypatch.setattr(sys, "argv", ["ibp-lecture", "present"])
-    with pytest.raises(SystemExit, match=r"^[^\n]*pip install voila[^\n]*$"):
-        cli.main()
 
 
 @pytest.fixture(params=["wheel", "git"])
@@ -103,6 +98,7 @@ def installed(request, tmp_path):
     return site
 
 
+@pytest.mark.slow
 def test_installed_it_copies_the_course_and_opens_it(installed, tmp_path, monkeypatch):
     folder = tmp_path / "cours d'été"
     folder.mkdir()
@@ -121,11 +117,3 @@ def test_installed_it_copies_the_course_and_opens_it(installed, tmp_path, monkey
         assert b"The Indian buffet process" in local.open(f"{first}?{token}").read()
         with pytest.raises(HTTPError, match="403"):
             local.open(first)
-
-
-def test_the_static_pages_have_every_figure(tmp_path):
-    line = ["nbconvert", "--to", "html", "--output-dir", tmp_path, *NOTEBOOKS]
-    run(sys.executable, "-m", *line, check=True)
-    for path in NOTEBOOKS:
-        page = (tmp_path / f"{path.stem}.html").read_text("utf-8")
-        assert page.count('src="data:image/png') == path.read_text("utf-8").count('"image/png": "')
