@@ -94,8 +94,8 @@ def chromium():
 class Tab:
     """A page on a server, with every error that it or its kernel reports."""
 
-    def __init__(self, browser, address, path):
-        self.page = browser.new_page(viewport={"width": 1280, "height": 720})
+    def __init__(self, browser, address, path, **screen):
+        self.page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}} | screen)
         self.page.set_default_timeout(180_000)
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -111,7 +111,7 @@ class Tab:
 
     def problems(self):
         shown = ".ibp-error, .jupyter-widgets-error-widget, [data-mime-type$='stderr'], mjx-merror"
-        return self.errors + self.page.locator(shown).all_inner_texts()
+        return self.errors + self.page.locator(shown).filter(visible=True).all_inner_texts()
 
     def figures(self):
         return self.page.locator(".ibp-figure").all()
@@ -123,31 +123,49 @@ class Tab:
         return self.page.evaluate("window.nextPicture")
 
     def step(self, output, slider, key):
-        slider.locator(".noUi-handle").focus()
+        slider.focus()
         return self.change(output, lambda: self.page.keyboard.press(key))
 
 
 class Notebook(Tab):
     """A notebook in JupyterLab."""
 
-    def __init__(self, browser, address, name):
-        super().__init__(browser, address, f"lab/tree/{name}?reset")
+    def __init__(self, browser, address, name, **screen):
+        super().__init__(browser, address, f"lab/tree/{name}?reset", **screen)
+        self.wait_for_kernel()
+
+    def wait_for_kernel(self):
         self.page.wait_for_function(f"() => {self._KERNEL}?.status === 'idle'")
 
     _PANEL = "window.jupyterapp?.shell.currentWidget"
     _KERNEL = f"{_PANEL}?.sessionContext?.session?.kernel"
 
     def run_all(self):
-        self.page.evaluate(
-            "async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }"
-        )
+        self.command("notebook:run-all-cells")
         self.settle()
+
+    def command(self, name, **arguments):
+        execute = "async ([name, given]) => { await jupyterapp.commands.execute(name, given) }"
+        self.page.evaluate(execute, [name, arguments])
+
+    def restart_kernel(self):
+        self.page.evaluate(f"async () => {{ await {self._PANEL}.sessionContext.restartKernel() }}")
+
+    def interrupt(self):
+        self.page.evaluate(f"() => {self._KERNEL}.interrupt()")
+
+    def start(self, code):
+        """Send `code` as a cell, without waiting for it."""
+        self.page.evaluate(f"code => {{ {self._KERNEL}.requestExecute({{code}}) }}", code)
 
     def settle(self):
         """Wait until the kernel has nothing left to answer, and every picture is on show."""
         self.value_of("0")
         self.page.wait_for_function(
-            """() => !document.body.innerText.includes('Loading widget')
+            """() => !document.body.textContent.includes('Loading widget')
+            && !document.querySelector('.ibp-waiting, .ibp-draft')
+            && document.querySelectorAll('.ibp-figure').length
+                >= document.querySelectorAll('.ibp-resting').length
             && [...document.querySelectorAll('.ibp-figure')]
                 .every(f => f.querySelector('img')?.naturalWidth)"""
         )
@@ -172,13 +190,14 @@ def write_notebook(path, *cells):
 
 
 def sliders(output):
-    return output.locator(".widget-hslider").all()
+    return output.get_by_role("slider").all()
 
 
 def longer_way(slider):
     """The arrow key towards the slider's further end, and the number of steps to that end."""
-    handle = slider.locator(".noUi-handle")
-    now, top = (int(float(handle.get_attribute(f"aria-value{end}"))) for end in ("now", "max"))
+    now, top = slider.evaluate(
+        "s => [s.value ?? s.ariaValueNow, s.max ?? s.ariaValueMax].map(Number)"
+    )
     return ("ArrowRight", top - now) if 2 * now <= top else ("ArrowLeft", now)
 
 

@@ -25,7 +25,7 @@ def python_blocks(markdown):
 @cache
 def names_of(path):
     names = {}
-    with patch("ibp_lecture.classroom.live.figure.display"):
+    with patch("ibp_lecture.classroom.live.outputs.display"):
         for cell in cells(path):
             if cell.cell_type == "code":
                 exec(cell.source, names)

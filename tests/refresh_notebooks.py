@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("[0-9][0-9]*_*.ipynb"))
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
@@ -19,9 +19,8 @@ def refresh(path):
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            # Without its kernel, a widget view shows "model not found" instead of the picture.
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+        if cell.cell_type == "code":  # a widget's view means nothing without its kernel
+            cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]
     nbformat.write(notebook, path)
 
 

@@ -52,7 +52,7 @@ def test_a_folder_of_texts(tmp_path):
 def test_the_manual_prints_what_it_says(capsys):
     """In `docs/api.md`, a comment after `print` is its output."""
     names, claims = {}, []
-    with patch("ibp_lecture.classroom.live.figure.display"):
+    with patch("ibp_lecture.classroom.live.outputs.display"):
         for code in python_blocks((ROOT / "docs/api.md").read_text("utf-8")):
             exec(code, names)
             claims += [x.split("  # ")[1] for x in code.splitlines() if x.startswith("print(")]

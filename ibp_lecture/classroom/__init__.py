@@ -3,9 +3,9 @@
 from ibp_lecture.classroom.exercises import check
 from ibp_lecture.classroom.live import explore, progress_bar, show_source, still
 from ibp_lecture.classroom.live.sliders import Slider
-from ibp_lecture.classroom.plots.images import plot_images
-from ibp_lecture.classroom.plots.lecture import (
+from ibp_lecture.classroom.plots import (
     plot_atoms,
+    plot_buffet,
     plot_degrees,
     plot_growth,
     plot_levy_surface,
@@ -13,7 +13,8 @@ from ibp_lecture.classroom.plots.lecture import (
     plot_owners,
     plot_row_sums,
 )
-from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, log_axis, round_up
+from ibp_lecture.classroom.plots.images import plot_images
+from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, log_axis, room_for, round_up
 
 __all__ = [
     "COLOURS",
@@ -23,6 +24,7 @@ __all__ = [
     "explore",
     "log_axis",
     "plot_atoms",
+    "plot_buffet",
     "plot_degrees",
     "plot_growth",
     "plot_images",
@@ -31,6 +33,7 @@ __all__ = [
     "plot_owners",
     "plot_row_sums",
     "progress_bar",
+    "room_for",
     "round_up",
     "show_source",
     "still",

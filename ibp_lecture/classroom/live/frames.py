@@ -1,0 +1,146 @@
+"""Frames and files for the page, with whatever the function printed or raised."""
+
+import io
+import itertools
+import sysconfig
+import time
+import traceback
+import uuid
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from IPython import get_ipython
+from PIL import Image
+
+from ibp_lecture.classroom.live import outputs
+from ibp_lecture.classroom.live.draft import drafter_for
+from ibp_lecture.classroom.live.picture import Picture, base64_of
+
+if TYPE_CHECKING:
+    from ibp_lecture.classroom.live.figure import LiveFigure
+
+Message = dict[str, Any]  # JSON, to or from widget.js
+
+_WIDEST_DRAFT = 1300
+_SLOW_SECONDS = 0.3  # drafts of a slower function would only delay its finished frame
+_LONGEST_PRINTOUT = 20_000
+_LIBRARIES = (str(Path(__file__).parents[2]), *map(sysconfig.get_path, ["stdlib", "purelib"]))
+
+
+class Frames:
+    """It keeps one picture, the last that the page asked to show, to save or to sharpen."""
+
+    def __init__(self, figure: "LiveFigure", send: Callable[[Message], None]) -> None:
+        self._figure, self._send = figure, send
+        self._kept: dict[str, Picture] = {}
+        self._drafts_help = True
+        self._id = uuid.uuid4().hex
+
+    def first(self) -> tuple[str, Message]:
+        request = {"position": self._figure.start, "run": True}
+        token, picture = self._picture(request)
+        png = outputs.png_of(picture)
+        frame = self._frame(request, f"png;base64,{png}", picture.headline)
+        width = outputs.STORED_WIDTH
+        return png, frame | {"token": token, "printed": picture.printed, "width": width}
+
+    def answer(self, request: Message) -> Message:
+        printed = io.StringIO()  # or JupyterLab would hide it, and any error, in its log console
+        try:
+            with redirect_stdout(printed), redirect_stderr(printed):
+                if request.get("save"):
+                    return self._save(request)
+                reply = self._draft(request) or self._finished(request)
+        except KeyboardInterrupt:
+            reply = {"error": "Interrupted. Move a slider to draw again."}
+        except (Exception, SystemExit) as error:
+            reply = {"error": _explain(error)}
+        text = printed.getvalue()
+        cut = "\n… (the rest is not shown)" if len(text) > _LONGEST_PRINTOUT else ""
+        return reply | {"printed": text[:_LONGEST_PRINTOUT] + cut}
+
+    def _picture(self, request: Message) -> tuple[str, Picture]:
+        if (token := request.get("token")) in self._kept:
+            return token, self._kept[token]
+        run, started = request.get("run", False), time.perf_counter()
+        progress = outputs.in_steps(lambda share: self._send({"progress": share}))
+        token, picture = uuid.uuid4().hex, self._figure.draw(request["position"], run, progress)
+        if not (run and self._figure.runs):
+            self._drafts_help = time.perf_counter() - started < _SLOW_SECONDS
+        if not request.get("ahead"):
+            self._kept = {token: picture}
+        return token, picture
+
+    def _finished(self, request: Message) -> Message:
+        token, picture = self._picture(request)
+        print(picture.printed, end="")
+        content = _content(picture.pixels(request["width"]), "webp")
+        return self._frame(request, content, picture.headline) | {"token": token}
+
+    def _draft(self, request: Message) -> Message | None:
+        if not (request.get("draft") and self._drafts_help):
+            return None
+        drafter = drafter_for(self._id, self._figure.panels, min(request["width"], _WIDEST_DRAFT))
+        if not drafter.usable:
+            return None
+        with redirect_stdout(io.StringIO()) as printed:
+            try:
+                draft = drafter.draw(self._figure.at(request["position"]))
+            except Exception:  # if the fault is the function's, the full drawing will show it
+                return None
+        if draft is None:
+            return None
+        print(printed.getvalue(), end="")
+        image, headline = draft
+        return self._frame(request, _content(image, "jpeg"), headline) | {"draft": True}
+
+    def _frame(self, request: Message, content: str, headline: str) -> Message:
+        return {
+            "url": f"data:image/{content}",
+            "headline": headline,
+            "recipe": self._figure.recipe(request["position"]),
+            "run": request.get("run", False),
+        }
+
+    def _save(self, request: Message) -> Message:
+        document = self._picture(request)[1].pdf(self._figure.recipe(request["position"]))
+        names = (Path(f"{self._figure.name}-{number}.pdf") for number in itertools.count(1))
+        try:
+            path = next(name for name in names if not name.exists())
+            _write_new(path, document)
+        except OSError as error:
+            return {"error": f"Cannot save beside this notebook: {error.strerror}."}
+        return {"saved": f"Saved {path.name} beside this notebook."}
+
+
+def _content(image: Image.Image, file_format: str) -> str:
+    return f"{file_format};base64,{base64_of(image, file_format)}"
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()
+        raise
+
+
+def _explain(error: BaseException) -> str:
+    """The student's own lines that led to the error, without the libraries' in between."""
+    stack = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in stack if not frame.filename.startswith(_LIBRARIES)]
+    lines = [
+        f"{_place(frame.filename)}, line {frame.lineno}, in {frame.name}:\n    {frame.line}\n"
+        for frame in (own or stack)[-6:]
+    ]
+    return "".join([*lines, *traceback.format_exception_only(error)])
+
+
+def _place(filename: str) -> str:
+    shell = get_ipython()
+    cell = shell.compile.format_code_name(filename) if shell else None
+    return " ".join(cell) if cell else Path(filename).name

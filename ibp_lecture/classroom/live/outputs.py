@@ -1,0 +1,72 @@
+"""What a cell shows, in forms that still read well when the kernel is gone."""
+
+import inspect
+from collections.abc import Callable
+from importlib.resources import files
+
+import ipywidgets as widgets
+from IPython.display import display
+
+from ibp_lecture.classroom.live.picture import Picture, base64_of
+
+Progress = Callable[[int, int], None]
+
+STORED_WIDTH = 2000  # pixels; sharp on a 2× screen
+_VIEW = "application/vnd.jupyter.widget-view+json"
+_RESTING = "This is a picture. To get its sliders, choose <b>Run ▸ Run All Cells</b>."
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / name).read_text("utf-8")
+
+
+def show_source(function: Callable[..., object]) -> None:
+    """Show a function's code, highlighted."""
+    display({"text/markdown": f"```python\n{inspect.getsource(function)}```"}, raw=True)
+
+
+def progress_bar() -> Progress:
+    """Show a bar, and return the `callback(done, total)` that moves it."""
+    bar = widgets.FloatProgress(max=1)
+    show_widget(bar)
+    _show_note('<div class="ibp-after-bar"></div>', {"text/plain": "(progress bar)"})
+    return in_steps(lambda share: setattr(bar, "value", share))
+
+
+def in_steps(move: Callable[[float], object]) -> Progress:
+    """Call `move(share)` for each 2% of a job: every call is a message to the page."""
+    last = None
+
+    def progress(done: int, total: int) -> None:
+        nonlocal last
+        share = round(50 * done / max(total, 1)) / 50
+        if share != last:
+            move(share)
+        last = share
+
+    return progress
+
+
+def png_of(picture: Picture) -> str:
+    return base64_of(picture.pixels(STORED_WIDTH), "png")
+
+
+def show_picture(png: str, headline: str, description: str) -> None:
+    """The picture for readers, and its headline for nbval."""
+    bundle = {"image/png": png, "text/plain": headline}
+    display(bundle, metadata={"image/png": {"alt": description}}, raw=True)
+
+
+def show_widget(widget: widgets.Widget, metadata: dict[str, object] | None = None) -> None:
+    """An output of its own: JupyterLab prefers even a dead widget to a picture in its bundle."""
+    view = {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}
+    display({_VIEW: view}, metadata=metadata, raw=True)
+
+
+def show_resting_note() -> None:
+    _show_note(f'<p class="ibp-resting">{_RESTING}</p>', {})
+
+
+def _show_note(html: str, other_forms: dict[str, str]) -> None:
+    """The style sheet goes with the output, because a saved notebook has nothing else."""
+    display({"text/html": f"<style>{asset('resting.css')}</style>{html}", **other_forms}, raw=True)
