@@ -5,12 +5,13 @@ Every random number here is a fixed function of the seed and of what the number 
 and raising alpha or p only adds ones. The price is one number for every cell, zeros too.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv
 
 from ibp_lecture import theory
+from ibp_lecture.arrays import Array
 from ibp_lecture.parameters import (
     ALPHA,
     SEED,
@@ -31,14 +32,19 @@ _TOO_LARGE = "coupled draws are dense, so use a sampler with sparse=True"
 
 
 class Draw(NamedTuple):
-    Z: np.ndarray
-    weights: np.ndarray
-    locations: np.ndarray
-    ids: np.ndarray  # a feature keeps its id at every setting with the same seed
+    Z: Array
+    weights: Array
+    locations: Array
+    ids: Array  # a feature keeps its id at every setting with the same seed
 
 
 def draw(alpha: float, n: int, *, sigma: float = 0, c: float = 1, seed: int = 0) -> Draw:
-    """The distribution of `sample_beta_process`, with an id for each feature."""
+    """The distribution of `sample_beta_process`, with an id for each feature.
+
+    >>> fewer, more = draw(5, 30, seed=1), draw(8, 30, seed=1)
+    >>> set(fewer.ids) < set(more.ids)
+    True
+    """
     alpha, sigma, c = check_process(alpha, sigma, c)
     n, seed = N.check(n), SEED.check(seed)
     expected = theory.expected_features(alpha, n, sigma=sigma, c=c)
@@ -54,7 +60,11 @@ def draw(alpha: float, n: int, *, sigma: float = 0, c: float = 1, seed: int = 0)
 
 
 def draw_finite(alpha: float, n: int, p: int, *, seed: int = 0) -> Draw:
-    """The distribution of `sample_beta_bernoulli`. A feature's id is the rank of its weight."""
+    """The distribution of `sample_beta_bernoulli`. A feature's id is the rank of its weight.
+
+    >>> [int(draw_finite(5, 50, p, seed=5).Z.sum()) for p in (100, 500)]
+    [233, 243]
+    """
     alpha, n, p, seed = ALPHA.check(alpha), N.check(n), P.check(p), SEED.check(seed)
     check_dense(n, p, _TOO_LARGE)
 
@@ -66,14 +76,23 @@ def draw_finite(alpha: float, n: int, p: int, *, seed: int = 0) -> Draw:
     return Draw(Z, weights[ids], locations[ids], ids)
 
 
-def stick_breaking(alpha: float, size: int, *, seed: int = 0) -> np.ndarray:
-    """The `size` largest weights of the one-parameter process: `draw_finite`'s as p → ∞."""
+def stick_breaking(alpha: float, size: int, *, seed: int = 0) -> Array:
+    """The `size` largest weights of the one-parameter process: `draw_finite`'s as p → ∞.
+
+    >>> print(f"{stick_breaking(3, 20).sum():.2f}")
+    2.52
+    """
     spacing = np.ones(count("size").check(size))
     return _decreasing_weights(ALPHA.check(alpha), spacing, SEED.check(seed))
 
 
-def chinese_restaurant(alpha: float, n: int, *, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Customers by tables in the Chinese restaurant process, and an id for each table."""
+def chinese_restaurant(alpha: float, n: int, *, seed: int = 0) -> tuple[Array, Array]:
+    """Customers by tables in the Chinese restaurant process, and an id for each table.
+
+    >>> tables, ids = chinese_restaurant(5, 4)
+    >>> tables.sum(axis=1)  # one table each
+    array([1, 1, 1, 1])
+    """
     alpha, n, seed = ALPHA.check(alpha), N.check(n), SEED.check(seed)
     check_dense(n, min(n, 1 + alpha * np.log1p(n)), "lower n")
     customers = np.arange(n)
@@ -81,38 +100,43 @@ def chinese_restaurant(alpha: float, n: int, *, seed: int = 0) -> tuple[np.ndarr
     # Sitting beside a random earlier customer picks a table in proportion to its size.
     neighbour = (_uniform(seed, _CELL, customers) * customers).astype(int)
     founder = np.where(joins, neighbour, customers)
-    while (founder != founder[founder]).any():
+    while (founder != founder[founder]).any():  # follow the neighbours back to the table's first
         founder = founder[founder]
     ids = customers[~joins]
     return founder[:, None] == ids, ids
 
 
-def _arrivals_below(rates: np.ndarray, seed: int) -> np.ndarray:
+def _arrivals_below(rates: Array, seed: int) -> Array:
     """Run a unit-rate Poisson process for each row, and name the arrivals below its rate."""
-    rows, clock = np.arange(rates.size), np.zeros((rates.size, 1))
-    found, done = [np.zeros(0, np.int64)], 0
+    rows = np.arange(rates.size)  # those whose clock has not yet passed their rate
+    clock = np.zeros((rates.size, 1))
+    found = [np.zeros(0, np.int64)]
+    batch = 1  # doubles, so that a large rate takes few rounds
     while rows.size:
-        ids = rows[:, None] * _IDS_PER_ROW + np.arange(done, 2 * done + 1)
-        times = clock + np.cumsum(-np.log(_uniform(seed, _ARRIVAL, ids)), axis=1)
+        ids = rows[:, None] * _IDS_PER_ROW + np.arange(batch - 1, 2 * batch - 1)
+        waits = -np.log(_uniform(seed, _ARRIVAL, ids))
+        times = clock + np.cumsum(waits, axis=1)
         below = times < rates[rows, None]
         found.append(ids[below])
-        rows, clock, done = rows[below[:, -1]], times[below[:, -1], -1:], 2 * done + 1
+        unfinished = below[:, -1]
+        rows, clock = rows[unfinished], times[unfinished, -1:]
+        batch *= 2
     return np.sort(np.concatenate(found))
 
 
-def _decreasing_weights(alpha: float, spacing: np.ndarray, seed: int) -> np.ndarray:
+def _decreasing_weights(alpha: float, spacing: Array, seed: int) -> Array:
+    """Minus the log weights are sorted exponentials, whose gaps are exponential too."""
     waits = -np.log(_uniform(seed, _WEIGHT, np.arange(spacing.size)))
     with np.errstate(divide="ignore", over="ignore"):  # alpha = 0 gives weights of 0
         return np.exp(-np.cumsum(waits * spacing) / alpha)
 
 
-def _cells(
-    ids: np.ndarray, weights: np.ndarray, first_rows: np.ndarray, n: int, seed: int
-) -> np.ndarray:
+def _cells(ids: Array, weights: Array, first_rows: Array, n: int, seed: int) -> Array:
     """From its first row on, a feature has a one wherever the cell's number is below its weight."""
     columns = np.zeros((ids.size, n), bool)
     keys, rows = _keys(seed, _CELL, ids), np.arange(n)
     offsets = _scramble(rows.astype(np.uint64))
+    # The weights as 64-bit fractions, so that no cell's number has to become a float.
     bars = (weights * 2.0**64).clip(max=np.nextafter(2.0**64, 0)).astype(np.uint64)
     step = 1 + _CELLS_PER_BLOCK // max(n, 1)
     for k in range(0, ids.size, step):
@@ -122,17 +146,18 @@ def _cells(
     return columns.T
 
 
-def _uniform(seed: int, purpose: int, ids: np.ndarray) -> np.ndarray:
+def _uniform(seed: int, purpose: int, ids: Array) -> Array:
     """One number in (0, 1) for each id, the same whenever it is asked for."""
-    return ((_keys(seed, purpose, ids) >> 12) + 0.5) / 2.0**52
+    top_52_bits = _keys(seed, purpose, ids) >> 12
+    return (top_52_bits + 0.5) / 2.0**52
 
 
-def _keys(seed: int, purpose: int, ids: np.ndarray) -> np.ndarray:
+def _keys(seed: int, purpose: int, ids: Array) -> Array:
     stream = np.random.SeedSequence(seed, spawn_key=[purpose]).generate_state(1, np.uint64)
     return _scramble(stream + ids.astype(np.uint64) * 0x9E3779B97F4A7C15)
 
 
-def _scramble(x: Any) -> np.ndarray:
+def _scramble(x: Array) -> Array:
     """SplitMix64's mixing function (Steele, Lea and Flood 2014), in place."""
     x ^= x >> 30
     x *= 0xBF58476D1CE4E5B9

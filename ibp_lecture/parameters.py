@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -27,16 +27,18 @@ class Parameter(Generic[Number]):
     allowed: str
     allows: Callable[[float], bool]
 
-    def check(self, value: Any) -> Number:
+    def check(self, value: object) -> Number:
         """Return `value` as a plain number, or raise an error that says what is allowed."""
         if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
             value = value.item()
         complaint = f"{self.name} must be {self.allowed}, got {value!r}"
-        number: Any = value
         if isinstance(value, bool) or not isinstance(value, Real):
             raise TypeError(complaint)
-        finite = abs(number) <= sys.float_info.max
-        if not finite or not self.allows(number) or (self.kind is int and number % 1):
+        number = cast(float, value)
+        finite = abs(number) <= sys.float_info.max  # math.isfinite fails on a huge int
+        if not finite or not self.allows(number):
+            raise ValueError(complaint)
+        if self.kind is int and number % 1 != 0:
             raise ValueError(complaint)
         return self.kind(number)
 
@@ -66,7 +68,7 @@ def make_rng(rng: Rng) -> np.random.Generator:
         raise type(error)(f"rng must be {allowed}, got {rng!r}") from None
 
 
-def check_process(alpha: Any, sigma: Any, c: Any) -> tuple[float, float, float]:
+def check_process(alpha: float, sigma: float, c: float) -> tuple[float, float, float]:
     alpha, sigma, c = ALPHA.check(alpha), SIGMA.check(sigma), C.check(c)
     if c <= -sigma:
         raise ValueError(f"c must be {C.allowed}, got {c!r} with sigma = {sigma!r}")

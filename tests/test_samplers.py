@@ -14,9 +14,10 @@ from scipy.sparse import csc_array
 
 import ibp_lecture as fast
 from ibp_lecture import coupled, textbook, theory
+from ibp_lecture.textbook import buffets
 
-FAST = [getattr(fast, name) for name in textbook.__all__]
-SAMPLERS = [*FAST, *(getattr(textbook, name) for name in textbook.__all__)]
+FAST = [getattr(fast, name) for name in buffets.__all__]
+SAMPLERS = [*FAST, *(getattr(textbook, name) for name in buffets.__all__)]
 SAMPLERS += [coupled.draw, coupled.draw_finite]
 GOOD = {"alpha": 3, "sigma": 0.5, "c": 1, "n": 10, "p": 20, "rng": 0}
 EDGES = [
@@ -110,6 +111,7 @@ def test_a_sparse_draw_never_holds_its_zeros():
     assert Z.shape == (10**6, 10**6)
 
 
+@pytest.mark.slow
 def test_importing_the_package_loads_nothing_heavy():
     heavy = "{'numba', 'sklearn', 'matplotlib', 'ipywidgets', 'pandas'}"
     code = f"import sys, ibp_lecture; print({heavy} & set(sys.modules))"

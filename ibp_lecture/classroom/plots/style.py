@@ -1,7 +1,6 @@
 """The look of every figure: large type, strong colours and steady axes."""
 
 import math
-from typing import Any
 
 import numpy as np
 from cycler import cycler
@@ -16,7 +15,7 @@ from ibp_lecture.arrays import Array
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#5D3A9B")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 
-STYLE: dict[Any, Any] = {
+STYLE: dict = {  # matplotlib types its keys in one way for rc_context and another for styles
     "font.size": 13,
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
