@@ -1,0 +1,46 @@
+"""What the text in one cell of a table means."""
+
+import math
+import re
+import unicodedata
+from enum import IntEnum
+
+__all__: list[str] = []
+
+
+class Kind(IntEnum):
+    BLANK = 0
+    NUMBER = 1
+    MARK = 2  # a word or a sign for present or absent
+    MISSING = 3
+    TEXT = 4
+
+
+_PRESENT = "yes y true t present x ✓ ✔ + r oui vrai ja wahr si sí"  # + and r are Braun-Blanquet's
+_ABSENT = "no n false f absent non faux nein falsch"
+_MARKS = dict.fromkeys(_PRESENT.split(), 1.0) | dict.fromkeys(_ABSENT.split(), 0.0)
+_MISSING = re.compile(r"na|n/a|n\.a\.|nan|<na>|nd|null|none|missing|[-–—.?]+|#[a-z/0]+[!?]?")
+_NUMBER = re.compile(r"(?:< ?)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?%?")
+_THOUSANDS = re.compile(r"\d{1,3}([ ,.'])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
+
+
+def meaning(cell: str) -> tuple[Kind, float]:
+    """A cell's kind, and its amount: 0 for a blank, and NaN for what is no amount.
+
+    Whether 1,500 is more or less than 2 does not matter here: either way, it is present.
+    """
+    cell = unicodedata.normalize("NFKC", cell).strip().casefold().replace("−", "-")
+    if not cell:
+        return Kind.BLANK, 0
+    if cell in _MARKS:
+        return Kind.MARK, _MARKS[cell]
+    if number := _NUMBER.fullmatch(cell):
+        return Kind.NUMBER, float(number[1].replace(",", "."))
+    if grouped := _THOUSANDS.fullmatch(cell):
+        return Kind.NUMBER, float(cell.replace(grouped[1], "").replace(",", "."))
+    return Kind.MISSING if _MISSING.fullmatch(cell) else Kind.TEXT, math.nan
+
+
+def tidy(name: str) -> str:
+    """A name on one line, with its accents spelled one way."""
+    return " ".join(unicodedata.normalize("NFC", name).split())

@@ -1,0 +1,125 @@
+"""Refuse a table that would be misread, and say where the trouble is."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from ibp_lecture.arrays import Array
+from ibp_lecture.datasets.cells import Kind, tidy
+from ibp_lecture.datasets.grid import Grid
+
+__all__: list[str] = []
+
+_SUMMARY = re.compile(
+    r"\b(totals?|totale?|totaux|sums?|somme|summe|suma|gesamt|mean|average|count|frequency"
+    r"|richness|合计|合計|итого)\b",
+    re.IGNORECASE,
+)
+_SUBTOTAL = re.compile(r"sub-?total|\btotal\b.|.\btotal\b", re.IGNORECASE)
+
+
+def check_row_lengths(body: Grid, has_header: bool) -> None:
+    """A short row may be cut off, or a note. It is safe only where a blank means absent."""
+    short = body.lengths < body.columns[-1]
+    if has_header and not (body.valued & (body.amount == 0)).any():
+        short &= body.lengths == 1
+    if short.any():
+        row = int(short.argmax())
+        raise ValueError(
+            f"{body.quote(row)} has {body.lengths[row]} of the table's {body.columns[-1]} cells: "
+            "complete it, or delete it if it is a note"
+        )
+
+
+def check_headed(headings: list[str], body: Grid, is_label: Array) -> None:
+    for column in np.flatnonzero(~is_label):
+        if not headings[column]:
+            row = int(body.filled[:, column].argmax())
+            raise ValueError(
+                f"column {body.columns[column]} has no heading, but {body.quote(row)} has "
+                f'"{tidy(body.text[row, column])}" there: add one, or look for a stray separator'
+            )
+
+
+def check_no_bare_rows(body: Grid) -> None:
+    """Where rows have no names, an empty one might be an object or a gap."""
+    filled = body.used_rows
+    bare = np.flatnonzero(~filled[: np.flatnonzero(filled)[-1]])
+    if bare.size:
+        raise ValueError(
+            f"{body.line(bare[0])} has only empty cells, and the rows have no names. If it is an "
+            "object with no features, write a 0 in it; if not, delete it"
+        )
+
+
+def check_no_footnote(values: Grid, names: list[str]) -> None:
+    """A named row of blanks is an object, but not after a gap, below a table with no blanks."""
+    last = np.flatnonzero(values.used_rows).max(initial=0)
+    gaps = np.flatnonzero(np.diff(values.lines[last:]) > 1)
+    if gaps.size and values.filled[: last + 1].all():
+        row = last + gaps[0] + 1
+        raise ValueError(
+            f'{values.line(row)} ("{names[row]}") stands apart and has no values. If it is an '
+            "object with no features, write a 0 in it; if it is a note, delete it"
+        )
+
+
+def check_no_totals(amounts: Array, names: list[str], what: str) -> None:
+    """Refuse a row of `amounts` that sums up the others, as told by its name or its numbers."""
+    anywhere = (amounts > 0).any(axis=0)
+    for i, name in enumerate(names):
+        if _SUMMARY.search(name) or _SUBTOTAL.search(name):
+            is_last_total = i == len(names) - 1 and name.casefold().startswith("total")
+            in_the_margin = i == 0 or i >= len(names) - 3
+            covers_the_rest = in_the_margin and (amounts[i, anywhere] > 0).all()
+            sums_a_group = _SUBTOTAL.search(name) and (amounts[i] > 1).any()
+            if is_last_total or covers_the_rest or sums_a_group:
+                raise ValueError(
+                    f'the {what} "{name}" seems to sum up the others: delete it, or else rename it'
+                )
+
+    last = amounts[-1]
+    beyond_chance = len(amounts) > 3 and (last > 0).sum() > 2 and (last > 1).sum() > 1
+    if beyond_chance and np.allclose(last, amounts[:-1].sum(axis=0)):
+        name = f' ("{names[-1]}")' if names[-1] else ""
+        raise ValueError(f"the last {what}{name} is the total of the others: delete it")
+
+
+def check_amounts(values: Grid, headings: list[str], names: list[str]) -> None:
+    refused = ~np.isfinite(values.amount) | (values.amount < 0)
+    if not refused.any():
+        return
+    row, column = divmod(int(refused.argmax()), len(headings))
+    name = f" ({names[row]})" if names[row] else ""
+    if not values.valued[row].any() and refused[row].sum() > 1:
+        advice = "That row has no values: if it holds units or more headings, delete it"
+    elif values.kind[row, column] == Kind.TEXT:
+        advice = "Cells may hold counts, cover, yes or no, or nothing"
+        if column == 0 and not any(names):
+            advice += ". If that column names the rows, pass names=True"
+    else:
+        advice = "Not recorded is not the same as absent: write 0 for absent, or drop the row"
+    others = f" {refused.sum():,} cells cannot be read in all." if refused.sum() > 1 else ""
+    raise ValueError(
+        f"{values.line(row)}{name}, column {headings[column]}, has "
+        f'"{tidy(values.text[row, column])[:60]}".{others} {advice}'
+    )
+
+
+def check_not_a_list(values: Grid, names: list[str], label_count: int) -> None:
+    """Refuse a file with no features, or one with a line for each record: site, species, count."""
+    width = len(values.columns)
+    repeats = len(set(names)) < len(names)
+    if width == 0 or (label_count > 1 and repeats and width <= 2 and (values.amount != 0).all()):
+        raise ValueError(
+            "it has no columns of features, whose cells hold counts, cover, yes or no, or nothing. "
+            "If each row is one record, such as a site and a species, make the table with "
+            "pandas.crosstab(sites, species) > 0"
+        )
+
+
+def check_distinct(features: list[str]) -> None:
+    for name, times in Counter(features).items():
+        if name and times > 1:
+            raise ValueError(f'{times} features are called "{name}": merge them, or rename one')

@@ -1,0 +1,93 @@
+"""A matrix from a .mat file."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import io, sparse
+
+from ibp_lecture.arrays import Array
+from ibp_lecture.datasets.reading import Location, check_bytes, check_cells, find, naming
+from ibp_lecture.inputs import check_shape, checked_sparse
+
+__all__ = ["read_matlab"]
+
+_NUMERIC = ("logical", "sparse", "double", "single", "int", "uint")
+_SAVE_AGAIN = "save it with -v7, as in save('-v7', 'data.mat', 'Z')"
+
+Variables = dict[str, tuple[tuple[int, ...], str]]  # each one's shape and Matlab class
+
+
+def read_matlab(path: Location, variable: str | None = None) -> Array | sparse.csc_array:
+    """A boolean matrix, objects by features, from a .mat file saved with -v7 or earlier.
+
+    `variable` is needed only if the file has several matrices. Counts become presence, and a
+    sparse matrix stays sparse. The limits are 100 MB, and 5 × 10⁷ cells in a full matrix.
+    """
+    path = find(path, "file")
+    with naming(path):
+        check_bytes(path.stat().st_size)
+        variables = _variables(path)
+        name = _choose(variables, variable)
+        shape, kind = variables[name]
+        check_shape(shape, name)
+        if kind not in ("sparse", "logical"):  # SciPy lists a sparse logical matrix as "logical"
+            check_cells(shape[0] * shape[1])
+        return _presence(_load(path, name, kind), name)
+
+
+def _variables(path: Path) -> Variables:
+    with path.open("rb") as file:
+        try:
+            return {name: (shape, kind) for name, shape, kind in io.whosmat(file)}
+        except Exception:  # SciPy raises errors of many types on a file that it cannot read
+            raise ValueError(
+                f"it is damaged, or saved as text or with -v7.3: {_SAVE_AGAIN}"
+            ) from None
+
+
+def _choose(variables: Variables, wanted: str | None) -> str:
+    numeric = {
+        name: shape
+        for name, (shape, kind) in variables.items()
+        if kind.startswith(_NUMERIC) and len(shape) == 2 and min(shape) > 0
+    }
+    matrices = [name for name, shape in numeric.items() if min(shape) > 1] or list(numeric)
+    if wanted is None and len(matrices) == 1:
+        return matrices[0]
+    if wanted in numeric:
+        return wanted
+
+    listed = ", ".join(
+        f"{name} ({'×'.join(map(str, shape))} {kind})" for name, (shape, kind) in variables.items()
+    )
+    fault = "it has no" if wanted or not matrices else "it has more than one"
+    fault += f" matrix of numbers called {wanted!r}" if wanted else " matrix of numbers"
+    advice = "Choose with variable=" if matrices else "Save one as a variable of its own"
+    raise ValueError(f"{fault}. It holds {listed or 'nothing'}. {advice}")
+
+
+def _load(path: Path, name: str, kind: str) -> Array | sparse.csc_array:
+    try:
+        return io.loadmat(path, variable_names=[name], spmatrix=False)[name]
+    except Exception:
+        if kind == "logical":
+            raise ValueError(
+                f"{name} cannot be read. If it is a sparse logical matrix from Octave, save "
+                f"full({name}) or double({name}) instead"
+            ) from None
+        raise ValueError(f"{name} is damaged or cut short: {_SAVE_AGAIN}") from None
+
+
+def _presence(matrix: Array | sparse.csc_array, name: str) -> Array | sparse.csc_array:
+    if matrix.dtype.kind == "c":
+        raise ValueError(f"{name} has complex numbers")
+    is_sparse = sparse.issparse(matrix)
+    stored = sparse.coo_array(checked_sparse(matrix, name) if is_sparse else matrix)
+    refused = np.flatnonzero(~np.isfinite(stored.data) | (stored.data < 0))
+    if refused.size:
+        at = refused[0]
+        raise ValueError(
+            f"{name}({stored.row[at] + 1}, {stored.col[at] + 1}) is {stored.data[at]:g}, which is "
+            "not a count. Not recorded is not the same as absent: fill it in, or drop its row"
+        )
+    return sparse.csc_array(stored > 0) if is_sparse else matrix > 0

@@ -1,0 +1,95 @@
+"""A folder of texts, as a matrix of texts by words."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ibp_lecture.arrays import Array
+from ibp_lecture.datasets.reading import Location, check_bytes, decode, find, naming
+
+__all__ = ["Texts", "read_texts"]
+
+_WORD = re.compile(r"\w[^ ']*(?:'\w[^ ']*)?")  # in a text of letters, accents, spaces and '
+_ZERO_WIDTH_SPACE = "\u200b"
+_PHRASE = re.compile(  # too long for a word, in a script that is written without spaces
+    "[\u3040-\u309f\u3400-\u9fff]{7}"  # Chinese and Japanese
+    "|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{25}"  # Thai, Lao, Burmese and Khmer
+)
+
+
+class Texts(NamedTuple):
+    Z: csr_array  # texts by words: does the text use the word?
+    words: Array
+    names: Array  # of the files
+
+
+def read_texts(folder: Location, *, encoding: str = "utf-8-sig") -> Texts:
+    """Which words each `.txt` file in `folder` uses. Rows are in order of name, 2 before 10.
+
+    Words are as in `load_speeches`, in any script: runs of letters, in lower case, with at most
+    one apostrophe inside. The limit is 100 MB in all.
+    """
+    from sklearn.feature_extraction.text import CountVectorizer  # slow to import
+
+    folder = find(folder, "folder")
+    paths = sorted(filter(_is_a_text, folder.iterdir()), key=_in_natural_order)
+    with naming(folder):
+        if not paths:
+            raise ValueError("it has no .txt files; folders inside it are not searched")
+        check_bytes(sum(path.stat().st_size for path in paths))
+    texts = list(_decoded(paths, encoding))
+    if not any(character.isalpha() for text in texts for character in text):
+        raise ValueError(f"{folder}: its .txt files have no words")
+
+    vectoriser = CountVectorizer(analyzer=_words, binary=True, dtype=bool)
+    Z = csr_array(vectoriser.fit_transform(texts)).sorted_indices()
+    names = np.array([path.name for path in paths])
+    return Texts(Z, vectoriser.get_feature_names_out(), names)
+
+
+def _is_a_text(path: Path) -> bool:
+    is_litter = path.name.startswith((".", "~$"))  # left by macOS and by Word
+    return path.suffix.lower() == ".txt" and not is_litter and not path.is_dir()
+
+
+def _in_natural_order(path: Path) -> tuple[str, str]:
+    padded = re.sub(r"\d+", lambda number: number[0].zfill(20), path.stem.casefold())
+    return padded, path.name
+
+
+def _decoded(paths: list[Path], encoding: str) -> Iterator[str]:
+    unspaced = []
+    for path in paths:
+        with naming(path):
+            text = decode(path, encoding)
+        if _PHRASE.search(text):
+            unspaced.append(path)
+        yield text
+    if unspaced:
+        warnings.warn(
+            f"{unspaced[0]} has no spaces between its words, so whole phrases count as words. "
+            "Put spaces in first, with a word segmenter for its language",
+            stacklevel=3,
+        )
+
+
+def _words(text: str) -> list[str]:
+    text = text.translate({ord(character): _in_a_word(character) for character in set(text)})
+    text = unicodedata.normalize("NFKC", text).lower()
+    return _WORD.findall(text.replace("i\u0307", "i"))  # Turkish İ keeps its dot in lower case
+
+
+def _in_a_word(character: str) -> str:
+    """What a character adds to a word. A space ends the word."""
+    category = unicodedata.category(character)
+    if character in "'’ʼ":
+        return "'"
+    if category == "Cf" and character != _ZERO_WIDTH_SPACE:  # soft hyphens, joiners and the like
+        return ""
+    return character if category[0] in "LM" else " "  # Hindi's vowels, for one, are marks
