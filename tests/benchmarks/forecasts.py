@@ -1,0 +1,71 @@
+"""Forecasts of the number of features, from a random fifth of the rows
+
+`tables` is an .npz file of further binary matrices, sites by species. Without it they are skipped.
+"""
+
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ibp_lecture import datasets, matrices
+from ibp_lecture.inference.fitting import fit_ibp
+from ibp_lecture.inference.forecasting import forecast_features
+from tests.benchmarks.measure import report, seconds
+
+SPLITS = 20
+
+
+def chao(Z, later):
+    """Chao and others' (2014) extrapolation, as in iNEXT."""
+    n, m = Z.shape[0], matrices.feature_degrees(Z)
+    K, once, twice = (m > 0).sum(), (m == 1).sum(), (m == 2).sum()
+    unseen = (n - 1) / n * (once**2 / (2 * twice) if twice else once * (once - 1) / 2)
+    return K + unseen * (1 - (1 - once / (once + n * unseen)) ** (later - n)) if unseen else K
+
+
+def scores(Z):
+    """Mean errors in percent (rare features, Chao, full likelihood), then two coverages."""
+    n, K, rng = Z.shape[0], np.count_nonzero(Z.sum(axis=0)), np.random.default_rng(0)
+    results = []
+    for _ in range(SPLITS):
+        sample = Z[rng.permutation(n)[: max(8, n // 5)]]
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of sigma = 0
+            rare, full = forecast_features(sample, n), fit_ibp(sample).forecast(n)
+        errors = [100 * abs(x / K - 1) for x in (rare.expected, chao(sample, n), full.expected)]
+        results.append([*errors, rare.low <= K <= rare.high, full.low <= K <= full.high])
+    return np.mean(results, axis=0)
+
+
+def compare(name, results, most_error, least_coverage=0.85):
+    error, chao_error, full_error, coverage, full_coverage = results
+    rivals = f"Chao {chao_error:.1f}, fit_ibp {full_error:.1f}"
+    report(f"{name}: mean error, %", error, rivals, at_most=most_error)
+    rival = f"fit_ibp {full_coverage:.2f}"
+    report(f"{name}: share of 95% intervals that hold", coverage, rival, at_least=least_coverage)
+
+
+def run(tables: Path | None = None):
+    speeches = datasets.load_speeches().Z
+    compare("speeches", scores(speeches), most_error=5)
+    compare("plants", scores(datasets.load_plants().Z), most_error=5)
+
+    sample, sizes = speeches[:250], np.linspace(250, 1251, 12).astype(int)
+    one, curve, fit = seconds(
+        partial(forecast_features, sample, 1251),
+        partial(forecast_features, sample, sizes),
+        partial(fit_ibp, sample),
+    )
+    detail = f"{1e3 * one:.0f} ms; a curve of 12 sizes, {1e3 * curve:.0f} ms"
+    report("one forecast over one fit_ibp, 250 paragraphs", one / fit, detail)
+
+    if tables is None:
+        print("  Further tables: skipped, since no file was given")
+        return
+    with np.load(tables) as stored:
+        results = {name: scores(stored[name]) for name in stored}
+    for name, result in results.items():
+        report(f"{name}: mean error, %", result[0], f"Chao {result[1]:.1f}")
+    mean = np.mean(list(results.values()), axis=0)
+    compare(f"all {len(results)} tables", mean, most_error=mean[1])
