@@ -12,12 +12,13 @@ class Kind(IntEnum):
     BLANK = 0
     NUMBER = 1
     MARK = 2  # a word or a sign for present or absent
-    MISSING = 3
-    TEXT = 4
+    LETTER = 3  # a mark of one letter, which among numbers is more likely a slip
+    MISSING = 4
+    TEXT = 5
 
 
-_PRESENT = "yes y true t present x ✓ ✔ + r oui vrai ja wahr si sí"  # + and r are Braun-Blanquet's
-_ABSENT = "no n false f absent non faux nein falsch"
+_PRESENT = "yes y true t present p x ✓ ✔ + r oui vrai ja wahr si sí"  # + and r are Braun-Blanquet's
+_ABSENT = "no n false f absent a non faux nein falsch"
 _MARKS = dict.fromkeys(_PRESENT.split(), 1.0) | dict.fromkeys(_ABSENT.split(), 0.0)
 _MISSING = re.compile(r"na|n/a|n\.a\.|nan|<na>|nd|null|none|missing|[-–—.?]+|#[a-z/0]+[!?]?")
 _NUMBER = re.compile(r"(?:< ?)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?%?")
@@ -33,7 +34,8 @@ def meaning(cell: str) -> tuple[Kind, float]:
     if not cell:
         return Kind.BLANK, 0
     if cell in _MARKS:
-        return Kind.MARK, _MARKS[cell]
+        is_letter = len(cell) == 1 and cell.isalpha() and cell != "r"
+        return Kind.LETTER if is_letter else Kind.MARK, _MARKS[cell]
     if number := _NUMBER.fullmatch(cell):
         return Kind.NUMBER, float(number[1].replace(",", "."))
     if grouped := _THOUSANDS.fullmatch(cell):

@@ -53,16 +53,25 @@ def check_no_bare_rows(body: Grid) -> None:
         )
 
 
-def check_no_footnote(values: Grid, names: list[str]) -> None:
-    """A named row of blanks is an object, but not after a gap, below a table with no blanks."""
-    last = np.flatnonzero(values.used_rows).max(initial=0)
-    gaps = np.flatnonzero(np.diff(values.lines[last:]) > 1)
-    if gaps.size and values.filled[: last + 1].all():
-        row = last + gaps[0] + 1
-        raise ValueError(
-            f'{values.line(row)} ("{names[row]}") stands apart and has no values. If it is an '
-            "object with no features, write a 0 in it; if it is a note, delete it"
+def check_no_notes(values: Grid, names: list[str]) -> None:
+    """A named row of blanks is an object, unless it lies beyond the rest and looks like a note."""
+    used = np.flatnonzero(values.used_rows)
+    if not used.size:
+        return
+    first, last = used[0], used[-1]
+    writes_zeros = values.filled[first : last + 1].all()
+    most_words = max(len(names[row].split()) for row in used)
+    for row in [*range(first), *range(last + 1, len(names))]:
+        nearest = first if row < first else last
+        after_a_gap = abs(values.lines[row] - values.lines[nearest]) > abs(row - nearest)
+        in_prose = len(names[row].split()) > most_words + 2 or (
+            ": " in names[row] and ": " not in names[nearest]
         )
+        if in_prose or (after_a_gap and writes_zeros):
+            raise ValueError(
+                f'{values.line(row)} ("{names[row]}") has no values, and looks like a note. If it '
+                "is one, delete it; if it is an object with no features, write a 0 in it"
+            )
 
 
 def check_no_totals(amounts: Array, names: list[str], what: str) -> None:
@@ -87,14 +96,14 @@ def check_no_totals(amounts: Array, names: list[str], what: str) -> None:
 
 
 def check_amounts(values: Grid, headings: list[str], names: list[str]) -> None:
-    refused = ~np.isfinite(values.amount) | (values.amount < 0)
+    refused = ~np.isfinite(values.amount) | (values.amount < 0) | _slips(values)
     if not refused.any():
         return
     row, column = divmod(int(refused.argmax()), len(headings))
     name = f" ({names[row]})" if names[row] else ""
     if not values.valued[row].any() and refused[row].sum() > 1:
         advice = "That row has no values: if it holds units or more headings, delete it"
-    elif values.kind[row, column] == Kind.TEXT:
+    elif values.kind[row, column] in (Kind.TEXT, Kind.LETTER):
         advice = "Cells may hold counts, cover, yes or no, or nothing"
         if column == 0 and not any(names):
             advice += ". If that column names the rows, pass names=True"
@@ -107,15 +116,22 @@ def check_amounts(values: Grid, headings: list[str], names: list[str]) -> None:
     )
 
 
-def check_not_a_list(values: Grid, names: list[str], label_count: int) -> None:
+def _slips(values: Grid) -> Array:
+    """Letters such as t or n in a column of numbers, where the table mostly counts."""
+    letters, numbers = values.kind == Kind.LETTER, values.kind == Kind.NUMBER
+    mostly_counts = (numbers & (values.amount > 0)).sum() > letters.sum()
+    return letters & numbers.any(axis=0) & mostly_counts
+
+
+def check_not_a_list(body: Grid, is_label: Array, names: list[str]) -> None:
     """Refuse a file with no features, or one with a line for each record: site, species, count."""
-    width = len(values.columns)
+    width = (~is_label).sum()
     repeats = len(set(names)) < len(names)
-    if width == 0 or (label_count > 1 and repeats and width <= 2 and (values.amount != 0).all()):
+    if width == 0 or (is_label.sum() > 1 and repeats and width <= 2 and body.amount.all()):
         raise ValueError(
-            "it has no columns of features, whose cells hold counts, cover, yes or no, or nothing. "
-            "If each row is one record, such as a site and a species, make the table with "
-            "pandas.crosstab(sites, species) > 0"
+            f"{body.quote(0)} is not a row of features, whose cells hold counts, cover, yes or no, "
+            "or nothing. If each row is one record, such as a site and a species, make the table "
+            "with pandas.crosstab(sites, species) > 0"
         )
 
 

@@ -44,8 +44,12 @@ class Grid:
         return self.kind != Kind.BLANK
 
     @property
+    def marked(self) -> Array:
+        return (self.kind == Kind.MARK) | (self.kind == Kind.LETTER)
+
+    @property
     def valued(self) -> Array:
-        return (self.kind == Kind.NUMBER) | (self.kind == Kind.MARK)
+        return (self.kind == Kind.NUMBER) | self.marked
 
     @property
     def used_rows(self) -> Array:
@@ -56,11 +60,13 @@ class Grid:
         return np.any(self.filled, axis=0)
 
     def take_rows(self, which: slice | Array) -> Self:
+        which = _without_copying(which)
         text, kind, amount = self.text[which], self.kind[which], self.amount[which]
         lines, lengths = self.lines[which], self.lengths[which]
         return replace(self, text=text, kind=kind, amount=amount, lines=lines, lengths=lengths)
 
     def take_columns(self, which: slice | Array) -> Self:
+        which = _without_copying(which)
         text, kind, amount = self.text[:, which], self.kind[:, which], self.amount[:, which]
         return replace(self, text=text, kind=kind, amount=amount, columns=self.columns[which])
 
@@ -71,3 +77,11 @@ class Grid:
         """A row's place, and how it starts."""
         cells = ", ".join(tidy(cell) for cell in self.text[row, self.filled[row]][:4])
         return f'{self.line(row)} ("{cells[:60]}")'
+
+
+def _without_copying(which: slice | Array) -> slice | Array:
+    """A mask of one unbroken run as a slice, since a table may be large."""
+    if isinstance(which, slice) or which.dtype != bool or not which.any():
+        return which
+    first, last = np.flatnonzero(which)[[0, -1]]
+    return slice(first, last + 1) if which[first:last].all() else which

@@ -44,9 +44,10 @@ def split_header(grid: Grid) -> tuple[list[str], Grid]:
 
 def without_margins(grid: Grid) -> Grid:
     """A table that has no header, less the titles above it and the empty columns beside it."""
-    has_values = grid.valued.any(axis=1)
-    as_wide = grid.lengths >= grid.lengths[has_values.argmax()]
-    grid = grid.take_rows(slice((grid.used_rows & as_wide).argmax(), None))
+    first_values = grid.valued.any(axis=1).argmax()
+    above = grid.take_rows(slice(first_values))
+    is_title = ~above.used_rows | (above.lengths < grid.lengths[first_values])
+    grid = grid.take_rows(slice(np.logical_and.accumulate(is_title).sum(), None))
     used = np.flatnonzero(grid.used_columns)
     return grid.take_columns(slice(used[0], used[-1] + 1))
 
@@ -56,13 +57,13 @@ def label_columns(headings: list[str], body: Grid, names: bool | None) -> Array:
     labelled = np.array([bool(_LABEL.fullmatch(heading)) for heading in headings])
     never_absent = (body.filled & (body.amount != 0)).all(axis=0)
     has_no_values = ~body.valued.any(axis=0)
-    above_one = np.nanmax(body.amount, axis=0, initial=0) > 1
+    above_one = np.nanmax(abs(body.amount), axis=0, initial=0) > 1
     beside_binary = above_one & ~above_one[~labelled].any()
     labels = _mostly_text(body) | (labelled & (never_absent | has_no_values | beside_binary))
     if names is not None:
         labels[0] = names
     elif not labels[0]:
-        labels[0] = _numbers_the_rows(headings[0], body)
+        labels[0] = _names_the_rows(headings[0], body)
     at_the_left = np.logical_and.accumulate(labels)
     at_the_right = np.logical_and.accumulate(labels[::-1])[::-1]
     return at_the_left | at_the_right
@@ -82,8 +83,8 @@ def _looks_like_data(head: Grid, body: Grid) -> bool:
     over_values = ~_mostly_text(body)
     cells, kind = head.text[0, over_values], head.kind[0, over_values]
     words = kind == Kind.TEXT
-    if not (body.kind == Kind.MARK).any():
-        words |= kind == Kind.MARK  # as in x, y
+    if not body.marked[:, 1:].any():
+        words |= head.marked[0, over_values]  # as in x, y
     distinct = len(set(cells)) == len(cells)
     if 2 * words.sum() >= len(words) or (distinct and words.any()):
         return False
@@ -99,15 +100,18 @@ def _looks_like_data(head: Grid, body: Grid) -> bool:
         _LABEL.fullmatch(corner)
         or (not corner and names_below and len(numbers) > 1)
         or _counts_up(numbers)
-        or (len(numbers) > 2 and np.median(numbers) > largest)
+        or (len(numbers) > 2 and numbers.min() > max(largest, 9))
     )
 
 
-def _numbers_the_rows(heading: str, body: Grid) -> bool:
-    """Whether a first column of numbers holds names, where that is beyond doubt."""
+def _names_the_rows(heading: str, body: Grid) -> bool:
+    """Whether a first column of numbers or letters holds names, where that is beyond doubt."""
     first = body.amount[:, 0]
-    distinct = len(np.unique(first)) == len(first) and body.filled[:, 0].all()
-    if _counts_up(first) or (heading == "" and distinct):
+    distinct = len(set(body.text[:, 0])) == len(first) and body.filled[:, 0].all()
+    lettered = (
+        np.isin(body.kind[:, 0], [Kind.LETTER, Kind.TEXT]).all() and not body.marked[:, 1:].any()
+    )
+    if _counts_up(first) or (distinct and (not heading or lettered)):
         return True
     if ((first > 0) & (first != 1)).any():
         some = ", ".join(tidy(cell) for cell in body.text[body.filled[:, 0], 0][:3])

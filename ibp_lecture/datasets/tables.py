@@ -51,7 +51,7 @@ def read_table(
         else:
             grid, source = Grid.of(delimited_rows(decode(path, encoding)), "line"), str(path)
     with naming(source):
-        table, doubts = _table(grid, names, header, transpose)
+        table, doubts = _table(grid, names, header, transpose, path.suffix.lower())
     for doubt in doubts:
         warnings.warn(f"{source}: {doubt}", stacklevel=2)
     return table
@@ -64,7 +64,7 @@ def _check_switch(name: str, value: object) -> None:
 
 
 def _table(
-    grid: Grid, names: bool | None, header: bool, transpose: bool
+    grid: Grid, names: bool | None, header: bool, transpose: bool, suffix: str
 ) -> tuple["DataFrame", list[str]]:
     """The table, and what the user should be told about it."""
     import pandas as pd  # here, so that notebooks that read no table start faster
@@ -86,10 +86,10 @@ def _table(
 
     faults.check_headed(headings, body, is_label)
     faults.check_row_lengths(body, header)
-    faults.check_not_a_list(values, row_names, is_label.sum())
+    faults.check_not_a_list(body, is_label, row_names)
     if not any(row_names) and not transpose:
         faults.check_no_bare_rows(spaced)
-    faults.check_no_footnote(values, row_names)
+    faults.check_no_notes(values, row_names)
     faults.check_no_totals(values.amount, row_names, "row")
     faults.check_no_totals(values.amount.T, column_names, "column")
     faults.check_amounts(values, column_names, row_names)
@@ -105,7 +105,8 @@ def _table(
         for column in np.flatnonzero(is_label & body.used_columns)
         if column != name_column
     ]
-    return table.T if transpose else table, _doubts(values, column_names, left_out)
+    doubts = _doubts(values, column_names, left_out, suffix)
+    return table.T if transpose else table, doubts
 
 
 def _name_column(body: Grid, is_label: Array) -> int | None:
@@ -116,7 +117,7 @@ def _name_column(body: Grid, is_label: Array) -> int | None:
     return None
 
 
-def _doubts(values: Grid, headings: list[str], left_out: list[str]) -> list[str]:
+def _doubts(values: Grid, headings: list[str], left_out: list[str], suffix: str) -> list[str]:
     doubts = []
     if left_out:
         doubts.append(f"left out, as describing the rows: column {', '.join(left_out)}")
@@ -125,5 +126,11 @@ def _doubts(values: Grid, headings: list[str], left_out: list[str]) -> list[str]
         doubts.append(
             f"column {', '.join(headings[column] for column in counts)} is never 0 and goes above "
             "1, unlike the rest. It was read as a feature: drop it if it is not one"
+        )
+    has_zeros = (values.valued & (values.amount == 0)).any()
+    if suffix in workbooks.HIDING_ERRORS and has_zeros and not values.filled.all():
+        doubts.append(
+            f"{values.line(int(values.filled.all(axis=1).argmin()))} has a blank, read as absent. "
+            f"In {suffix} files an error such as #N/A looks blank too: save as .xlsx to be sure"
         )
     return doubts

@@ -12,7 +12,8 @@ from ibp_lecture.datasets.reading import MAX_BYTES, check_cells
 
 __all__: list[str] = []
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+HIDING_ERRORS = (".xlsb", ".xls", ".ods")  # in these, #N/A cannot be told from a blank
+SUFFIXES = (".xlsx", ".xlsm", *HIDING_ERRORS)
 _MAX_UNPACKED = 5 * MAX_BYTES
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _FAILED_CELL = re.compile(  # an error, or a formula that was never calculated
@@ -26,7 +27,7 @@ def workbook_rows(path: Path, sheet: int | str) -> tuple[Rows, str]:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         name = _choose(book.sheet_names, sheet)
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
+        if path.suffix.lower() not in HIDING_ERRORS:
             _check_xlsx(path, name)
         found = book.get_sheet_by_name(name)
     except (CalamineError, BadZipFile, KeyError, ElementTree.ParseError) as error:
