@@ -1,5 +1,6 @@
 """The sparse multi-class Bayes point machine."""
 
 from ibp_lecture.bpm.estimator import BayesPointMachine
+from ibp_lecture.bpm.tuning import BayesPointMachineCV
 
-__all__ = ["BayesPointMachine"]
+__all__ = ["BayesPointMachine", "BayesPointMachineCV"]

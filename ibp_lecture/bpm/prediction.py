@@ -1,19 +1,25 @@
 """The chance that each of several independent Gaussian scores is the largest."""
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import log_ndtr, ndtr
+
+from ibp_lecture.arrays import Array
+from ibp_lecture.bpm.sweep import fill_log_chances
 
 _REACH = 6  # standard deviations; the mass beyond is 1e-9
+_TAIL = 1e-6  # below this, that mass is no longer negligible
 _CELLS_PER_BLOCK = 2**16
 
 
-def win_probabilities(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def win_probabilities(mean: Array, variance: Array) -> Array:
     """P(c) = ∫ N(s; mean_c, variance_c) ∏ⱼ≠c Φ((s − mean_j) / sd_j) ds, for each row.
 
     The largest score lies above floor = maxⱼ (mean_j − 6 sd_j), and a class has its say within
     12 of its own sd from there. So the trapezoid rule, on nodes that spread out geometrically
     from the floor, resolves narrow and wide classes alike.
     """
+    if mean.shape[1] == 2:
+        return ndtr(_leads(mean, variance))
     sd = np.sqrt(variance)
     mean = mean - (mean - _REACH * sd).max(axis=1, keepdims=True)  # the floor is now 0
     unit = _REACH * sd.min(axis=1, keepdims=True)
@@ -30,3 +36,19 @@ def win_probabilities(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
         all_below = below.prod(axis=2, keepdims=True)
         wins[rows] = (np.exp(t - z**2 / 2) * all_below / below).sum(axis=0) / sd[rows]
     return wins / wins.sum(axis=1, keepdims=True)
+
+
+def log_win_probabilities(mean: Array, variance: Array) -> Array:
+    """Their logarithms, finite however small they are. The far tail is EP's own estimate."""
+    if mean.shape[1] == 2:
+        return log_ndtr(_leads(mean, variance))
+    chances = win_probabilities(mean, variance)
+    log_chances = np.log(np.maximum(chances, _TAIL))
+    scores = np.ascontiguousarray(np.stack([mean, variance], axis=1))
+    fill_log_chances(scores, chances < _TAIL, log_chances)
+    return log_chances
+
+
+def _leads(mean: Array, variance: Array) -> Array:
+    """Of each of two classes over the other, in standard deviations."""
+    return (mean - mean[:, ::-1]) / np.sqrt(variance.sum(axis=1, keepdims=True))

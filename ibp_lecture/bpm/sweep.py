@@ -3,34 +3,42 @@
 Each item keeps a Gaussian message to every weight that it touches, and the posterior is the
 prior times all the messages. Gaussians are stored as (precision, precision × mean), so that
 multiplying them is adding. Nothing here checks an index: the estimator has done so.
+
+Only arrays and numbers go in, and only a number comes out. numba passes other values by
+calling back into Python, where an interrupt can crash the process.
 """
 
 import math
 
 import numpy as np
 
+from ibp_lecture.arrays import Array
 from ibp_lecture.compiling import compiled
 
 _LOG_SQRT_2PI = 0.5 * math.log(2 * math.pi)
+_TAIL_ROUNDS = 6
 
 
 @compiled
 def sweep(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    labels: np.ndarray,
+    indptr: Array,
+    indices: Array,
+    values: Array,
+    labels: Array,
     noise_variance: float,
-    posterior: np.ndarray,  # (features, 2, classes)
-    messages: np.ndarray,  # (non-zeros, 2, classes), from an item to its weights
-    duels: np.ndarray,  # (items, 2, classes), from each comparison to the label's score
-    nudge: np.ndarray,  # (features, classes), already in the posterior but not yet in the messages
-    cavity: np.ndarray,  # (2, longest row × classes), to work in
+    posterior: Array,  # (features, 2, classes)
+    messages: Array,  # (non-zeros, 2, classes), from an item to its weights
+    duels: Array,  # (items, 2, classes), from each comparison to the label's score
+    springs: Array,  # (items, 2, classes), written for `newton`
+    scores: Array,  # (items, 2, classes), written: the cavity's mean and variance of each score
+    keep: float,  # The posterior's means have been moved, and each message's shift must follow:
+    anchor: Array,  # it keeps this share of itself, and gains its precision × anchor[feature]
+    slopes: Array,  # and its value × slopes[item].
+    cavity: Array,  # (2, longest row × classes), to work in
     with_evidence: bool,
 ) -> float:
     """Update each item's messages in turn. Return the sum of their log scales, if asked to."""
     classes = np.uint64(posterior.shape[2])  # unsigned indices spare a test for negative ones
-    score = np.empty((2, classes))  # mean and variance
     pull = np.empty((2, classes))
     log_scale = 0.0
 
@@ -42,17 +50,19 @@ def sweep(
             total_mean, total_variance = 0.0, noise_variance
             for k in range(size):
                 f, x = np.uint64(indices[first + k]), values[first + k]
-                precision = messages[first + k, 0, c]
-                shift = messages[first + k, 1, c] + precision * nudge[f, c]
+                precision, shift = messages[first + k, 0, c], messages[first + k, 1, c]
+                shift = keep * shift + precision * anchor[f, c] + x * slopes[i, c]
                 messages[first + k, 1, c] = shift
                 variance = 1 / (posterior[f, 0, c] - precision)
                 mean = variance * (posterior[f, 1, c] - shift)
                 cavity[0, c * size + k], cavity[1, c * size + k] = mean, variance
                 total_mean += x * mean
                 total_variance += x * x * variance
-            score[0, c], score[1, c] = total_mean, total_variance
+            scores[i, 0, c], scores[i, 1, c] = total_mean, total_variance
 
-        log_scale += _compare_scores(labels[i], score, duels[i], pull, with_evidence)
+        log_scale += _compare_scores(
+            labels[i], scores[i], noise_variance, duels[i], springs[i], pull, with_evidence
+        )
 
         # Each weight takes its share of the pull on its class's score.
         for c in range(classes):
@@ -73,8 +83,29 @@ def sweep(
 
 
 @compiled
+def fill_log_chances(scores: Array, wanted: Array, log_chances: Array) -> None:
+    """EP's estimate of log P(class c scores highest), for each `wanted` (item, class)."""
+    classes = scores.shape[2]
+    springs, pull = np.empty((2, classes)), np.empty((2, classes))
+    for i in range(len(scores)):
+        for c in range(classes):
+            if wanted[i, c]:
+                duels = np.zeros((2, classes))
+                for _ in range(_TAIL_ROUNDS):
+                    log_chances[i, c] = _compare_scores(
+                        c, scores[i], 1.0, duels, springs, pull, True
+                    )
+
+
+@compiled
 def _compare_scores(
-    label: int, score: np.ndarray, duels: np.ndarray, pull: np.ndarray, with_evidence: bool
+    label: int,
+    score: Array,
+    noise_variance: float,
+    duels: Array,
+    springs: Array,
+    pull: Array,
+    with_evidence: bool,
 ) -> float:
     """Impose that the label's score beats each rival's, one duel at a time.
 
@@ -97,6 +128,8 @@ def _compare_scores(
         v, w, log_cdf = _truncation(margin, with_evidence)
         slope, curvature = v / spread, w / spread**2
         pull[0, rival], pull[1, rival] = -slope, curvature
+        slack = w * noise_variance + max(1 - w, 0.0) * spread**2
+        springs[0, rival], springs[1, rival] = w / slack, spread * (v + w * margin) / slack
 
         gain = 1 / (1 - variance * curvature)
         duels[0, rival], duels[1, rival] = gain * curvature, gain * (slope + mean * curvature)
