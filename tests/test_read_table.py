@@ -62,6 +62,8 @@ SAME = {
     "R's write.table": re.sub("[a-z]+", r'"\g<0>"', CLEAN[5:]).replace(",", " "),
     "R's write.csv": CLEAN.replace("pond", '""'),
     "a title": "Ponds; spring, 2024\n\n" + CLEAN,
+    "a title as wide as the table": "Ponds, ditches, May, June\n\n" + CLEAN,
+    "a title wider than the table": "Ponds of the lower valley in May\n" + CLEAN.replace(",", " "),
     "a padded title": "Ponds,,,\nYear,2024,,\n,,,\n" + CLEAN,
     "groups above the header": ",Amphibians,,\n" + CLEAN,
     "blanks": BLANKS,
@@ -97,6 +99,8 @@ SAME_MATRIX = {
     "other numbers": (with_column(0, "mare,7,7,8,9", UNNAMED), {"names": True}),
     "pandas' index": (with_column(0, ",0,1,2,3", UNNAMED), {}),
     "letters for names": (with_column(0, "pond,x,y,a,b", UNNAMED), {}),
+    "repeated letters for names": (with_column(0, "side,n,n,e,s", UNNAMED), {}),
+    "numbered columns": ("mare,1,2,3\n" + body(CLEAN), {}),
     "a pond called NA": (CLEAN.replace("fen", "NA"), {}),
     "no header": (body(UNNAMED), {"header": False}),
     "no header, and a title": ("Ponds, 2024 survey\n" + body(CLEAN), {"header": False}),
@@ -130,9 +134,23 @@ def test_a_column_that_describes_the_rows_is_left_out_aloud(text, column, read):
         assert read(text).to_numpy().tolist() == Z
 
 
-def test_a_column_unlike_the_rest_is_kept_aloud(read):
-    with pytest.warns(UserWarning, match="column pH is never 0"):
-        assert read(with_column(1, "pH,7,6.5,5,7")).shape == (4, 4)
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        (with_column(1, "pH,7,6.5,5,7"), "column pH is never 0"),
+        (with_column(2, "year,2023,2023,2024,2024", marked("3", "0")), "column year is never 0"),
+        (CLEAN.replace("fen,1", "fen,999"), "line 4, column newt, has 999"),
+        ("newt,toad\n" + "x,\n,x\n" * 2 + ",\n", "line 6 has only empty cells"),
+    ],
+)
+def test_a_doubtful_reading_is_said_aloud(text, doubt, read):
+    with pytest.warns(UserWarning, match=doubt):
+        assert len(read(text)) == 4
+
+
+def test_a_title_is_not_an_object_where_there_is_no_header(read):
+    with pytest.raises(ValueError, match=r"line 1 .*looks like a note"):
+        read("Ponds,,,\n" + body(CLEAN), header=False)
 
 
 REFUSED = {
@@ -144,6 +162,7 @@ REFUSED = {
     "no header, with marks": (body(marked("x", "")), "header=False"),
     "counts or names": (COUNTS, "newt.*names=True.*names=False"),
     "a typo": ("\n\n" + UNNAMED.replace("1,1,0", "l,1,0"), 'line 6, column newt, has "l"'),
+    "O for 0 throughout": ("newt,toad\nO,1\nO,0\n1,1\n", 'line 2, column newt, has "O"'),
     "a slip": (CLEAN.replace("fen,1,1", "fen,1,t"), r'line 4 \(fen\), column toad, has "t"'),
     "below a long heading": ('pond,"newt\n(crested)",toad\nmill,1,?\n', r"line 3 \(mill\)"),
     "NA": (CLEAN.replace("fen,1", "fen,NA"), r"\(fen\), column newt.*not the same as absent"),
@@ -161,6 +180,7 @@ REFUSED = {
     "a gap between spaces": (BLANKS.replace(",", " "), "cells between spaces|header"),
     "an open quote": (BLANKS.replace("fen", '"fen'), 'line 4 has a "'),
     "a footnote": (BLANKS + "Source: our survey,,,\n", "line 6 .*looks like a note"),
+    "a short footnote": (CLEAN + "Checked twice,,,\n", "line 6 .*looks like a note"),
     "a footnote after a gap": (CLEAN + ",,,\nChecked,,,\n", "line 7 .*looks like a note"),
     "a repeated heading": (CLEAN.replace("frog", "newt"), '2 features are called "newt"'),
     "a list of records": ("pond,species,n\nmill,newt,2\nmill,frog,1\nfen,newt,5\n", "crosstab"),

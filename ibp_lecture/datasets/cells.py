@@ -19,7 +19,12 @@ class Kind(IntEnum):
 
 _PRESENT = "yes y true t present p x ✓ ✔ + r oui vrai ja wahr si sí"  # + and r are Braun-Blanquet's
 _ABSENT = "no n false f absent a non faux nein falsch"
-_MARKS = dict.fromkeys(_PRESENT.split(), 1.0) | dict.fromkeys(_ABSENT.split(), 0.0)
+_MISTYPED = "o l i"  # for 0 and 1
+_MARKS = {
+    mark: amount
+    for marks, amount in [(_PRESENT, 1), (_ABSENT, 0), (_MISTYPED, math.nan)]
+    for mark in marks.split()
+}
 _MISSING = re.compile(r"na|n/a|n\.a\.|nan|<na>|nd|null|none|missing|[-–—.?]+|#[a-z/0]+[!?]?")
 _NUMBER = re.compile(r"(?:< ?)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?%?")
 _THOUSANDS = re.compile(r"\d{1,3}([ ,.'])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")

@@ -8,6 +8,7 @@ import numpy as np
 from ibp_lecture.arrays import Array
 from ibp_lecture.datasets.cells import Kind, tidy
 from ibp_lecture.datasets.grid import Grid
+from ibp_lecture.datasets.layout import Parts
 
 __all__: list[str] = []
 
@@ -19,10 +20,25 @@ _SUMMARY = re.compile(
 _SUBTOTAL = re.compile(r"sub-?total|\btotal\b.|.\btotal\b", re.IGNORECASE)
 
 
-def check_row_lengths(body: Grid, has_header: bool) -> None:
+def check(parts: Parts, transpose: bool) -> None:
+    """Faults of layout come first, since they also make cells look wrong."""
+    values, rows, columns = parts.values, parts.row_names, parts.column_names
+    _check_headed(parts.headings, parts.body, parts.is_label)
+    _check_row_lengths(parts.body, parts.has_header)
+    _check_not_a_list(parts.body, parts.is_label, rows)
+    if not any(rows) and not transpose:
+        _check_no_bare_rows(parts.spaced)
+    _check_no_notes(values, rows, parts.has_header)
+    _check_no_totals(values.amount, rows, "row")
+    _check_no_totals(values.amount.T, columns, "column")
+    _check_amounts(values, columns, rows)
+    _check_distinct(rows if transpose else columns)
+
+
+def _check_row_lengths(body: Grid, has_header: bool) -> None:
     """A short row may be cut off, or a note. It is safe only where a blank means absent."""
     short = body.lengths < body.columns[-1]
-    if has_header and not (body.valued & (body.amount == 0)).any():
+    if has_header and not body.writes_zeros:
         short &= body.lengths == 1
     if short.any():
         row = int(short.argmax())
@@ -32,7 +48,7 @@ def check_row_lengths(body: Grid, has_header: bool) -> None:
         )
 
 
-def check_headed(headings: list[str], body: Grid, is_label: Array) -> None:
+def _check_headed(headings: list[str], body: Grid, is_label: Array) -> None:
     for column in np.flatnonzero(~is_label):
         if not headings[column]:
             row = int(body.filled[:, column].argmax())
@@ -42,7 +58,7 @@ def check_headed(headings: list[str], body: Grid, is_label: Array) -> None:
             )
 
 
-def check_no_bare_rows(body: Grid) -> None:
+def _check_no_bare_rows(body: Grid) -> None:
     """Where rows have no names, an empty one might be an object or a gap."""
     filled = body.used_rows
     bare = np.flatnonzero(~filled[: np.flatnonzero(filled)[-1]])
@@ -53,28 +69,28 @@ def check_no_bare_rows(body: Grid) -> None:
         )
 
 
-def check_no_notes(values: Grid, names: list[str]) -> None:
+def _check_no_notes(values: Grid, names: list[str], has_header: bool) -> None:
     """A named row of blanks is an object, unless it lies beyond the rest and looks like a note."""
     used = np.flatnonzero(values.used_rows)
     if not used.size:
         return
     first, last = used[0], used[-1]
-    writes_zeros = values.filled[first : last + 1].all()
+    no_other_blanks = values.filled[first : last + 1].all() and values.writes_zeros
     most_words = max(len(names[row].split()) for row in used)
     for row in [*range(first), *range(last + 1, len(names))]:
         nearest = first if row < first else last
+        extra_words = len(names[row].split()) - most_words
+        in_prose = extra_words > 2 or (": " in names[row] and ": " not in names[nearest])
         after_a_gap = abs(values.lines[row] - values.lines[nearest]) > abs(row - nearest)
-        in_prose = len(names[row].split()) > most_words + 2 or (
-            ": " in names[row] and ": " not in names[nearest]
-        )
-        if in_prose or (after_a_gap and writes_zeros):
+        on_top = row < first and not has_header
+        if in_prose or (no_other_blanks and (after_a_gap or on_top or extra_words > 0)):
             raise ValueError(
                 f'{values.line(row)} ("{names[row]}") has no values, and looks like a note. If it '
                 "is one, delete it; if it is an object with no features, write a 0 in it"
             )
 
 
-def check_no_totals(amounts: Array, names: list[str], what: str) -> None:
+def _check_no_totals(amounts: Array, names: list[str], what: str) -> None:
     """Refuse a row of `amounts` that sums up the others, as told by its name or its numbers."""
     anywhere = (amounts > 0).any(axis=0)
     for i, name in enumerate(names):
@@ -95,14 +111,14 @@ def check_no_totals(amounts: Array, names: list[str], what: str) -> None:
         raise ValueError(f"the last {what}{name} is the total of the others: delete it")
 
 
-def check_amounts(values: Grid, headings: list[str], names: list[str]) -> None:
+def _check_amounts(values: Grid, headings: list[str], names: list[str]) -> None:
     refused = ~np.isfinite(values.amount) | (values.amount < 0) | _slips(values)
     if not refused.any():
         return
     row, column = divmod(int(refused.argmax()), len(headings))
     name = f" ({names[row]})" if names[row] else ""
     if not values.valued[row].any() and refused[row].sum() > 1:
-        advice = "That row has no values: if it holds units or more headings, delete it"
+        advice = "Delete a row of units or extra headings; one row of headings needs header=True"
     elif values.kind[row, column] in (Kind.TEXT, Kind.LETTER):
         advice = "Cells may hold counts, cover, yes or no, or nothing"
         if column == 0 and not any(names):
@@ -123,7 +139,7 @@ def _slips(values: Grid) -> Array:
     return letters & numbers.any(axis=0) & mostly_counts
 
 
-def check_not_a_list(body: Grid, is_label: Array, names: list[str]) -> None:
+def _check_not_a_list(body: Grid, is_label: Array, names: list[str]) -> None:
     """Refuse a file with no features, or one with a line for each record: site, species, count."""
     width = (~is_label).sum()
     repeats = len(set(names)) < len(names)
@@ -135,7 +151,7 @@ def check_not_a_list(body: Grid, is_label: Array, names: list[str]) -> None:
         )
 
 
-def check_distinct(features: list[str]) -> None:
+def _check_distinct(features: list[str]) -> None:
     for name, times in Counter(features).items():
         if name and times > 1:
             raise ValueError(f'{times} features are called "{name}": merge them, or rename one')

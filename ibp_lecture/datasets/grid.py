@@ -52,6 +52,11 @@ class Grid:
         return (self.kind == Kind.NUMBER) | self.marked
 
     @property
+    def writes_zeros(self) -> bool:
+        """If not, absence is shown by blanks."""
+        return bool((self.valued & (self.amount == 0)).any())
+
+    @property
     def used_rows(self) -> Array:
         return np.any(self.filled, axis=1)
 
