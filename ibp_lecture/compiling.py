@@ -1,6 +1,7 @@
 """How the inner loops of `inference` and `bpm` are compiled."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar, cast
 
 from numba import njit
@@ -10,7 +11,17 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the result on disk if there is anywhere to write it."""
+    return _compiled(function, fastmath=False)
+
+
+def compiled_sum(function: Function) -> Function:
+    """As `compiled`, but terms may be added in any order, and so several at a time."""
+    return _compiled(function, fastmath={"reassoc"})
+
+
+def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
+    jit = partial(njit, error_model="numpy", nogil=True, fastmath=fastmath)
     try:
-        return cast(Function, njit(cache=True, error_model="numpy", nogil=True)(function))
+        return cast(Function, jit(cache=True)(function))
     except RuntimeError:  # the install and the home folder are both read-only
-        return cast(Function, njit(error_model="numpy", nogil=True)(function))
+        return cast(Function, jit()(function))

@@ -1,0 +1,124 @@
+"""One Markov chain for a Z that is hidden behind real-valued data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ibp_lecture.arrays import Matrix
+from ibp_lecture.inference.model import Model, State
+from ibp_lecture.inference.results import Chain, Snapshot
+from ibp_lecture.inference.standardising import standard_model
+from ibp_lecture.inference.warm_up import WarmUp
+from ibp_lecture.parameters import Rng, count, make_rng
+
+Progress: TypeAlias = Callable[[int, int], object]
+
+MAX_SWEEPS = 10**6
+MAX_RECORD = 10**9  # recorded sweeps × (rows + columns)
+BLAS = ThreadpoolController()
+_WARM_UP_WORK = 300  # on a progress bar, the warm-up's budget counts as this many sweeps
+
+
+def infer_features(
+    X: Matrix,
+    *,
+    sweeps: int = 200,
+    alpha: float | None = None,
+    sigma_x: float | None = None,
+    sigma_a: float | None = None,
+    background: bool = False,
+    rng: Rng = None,
+    callback: Progress | None = None,
+    progress: Progress | None = None,
+    warm_up: bool = True,
+) -> Chain:
+    """Sample Z in X = Z A + noise, where Z is IBP(alpha), by collapsed Gibbs sampling.
+
+    X has one row per object, and NaN where a value is missing. A is N(0, sigma_a²) and the
+    noise N(0, sigma_x²). A parameter that is given is held fixed; the others are sampled.
+    `background=True` adds one row, fitted too, to every row of Z A.
+
+    Without the warm-up this is plain Gibbs sampling from an empty Z, which often sticks in a
+    local mode. `progress(done, total)` follows the whole job, warm-up included.
+    `callback(done, sweeps)` is called after each sweep, and with done = 0 during the warm-up.
+
+    >>> from ibp_lecture.datasets import make_images
+    >>> X = make_images(100, noise=0.5, rng=0).X  # sums of four shapes
+    >>> chain = infer_features(X, rng=0)
+    >>> print((chain.Z.mean(axis=0) >= 0.05).sum(), f"{chain.sigma_x.mean():.1f}")
+    4 0.5
+    """
+    model = standard_model(X, alpha, sigma_x, sigma_a, background)
+    most = min(MAX_SWEEPS, MAX_RECORD // sum(model.X.shape))
+    plan = Plan(warm_up, burn_in=0, sweeps=count("sweeps", least=1, most=most).check(sweeps))
+
+    def report(work: int, recorded: int) -> None:
+        if progress is not None:
+            progress(work, plan.work)
+        if callback is not None:
+            callback(recorded, plan.sweeps)
+
+    with BLAS.limit(limits=1):  # the matrices are small, and more threads only wait
+        return run_chain(model, model.start(), plan, make_rng(rng), report)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A chain's three stages. Only the last is recorded."""
+
+    warm_up: bool
+    burn_in: int
+    sweeps: int
+
+    @property
+    def work(self) -> int:
+        return (_WARM_UP_WORK if self.warm_up else 0) + self.burn_in + self.sweeps
+
+
+def run_chain(
+    model: Model,
+    start: State,
+    plan: Plan,
+    rng: np.random.Generator,
+    report: Progress,
+) -> Chain:
+    """Follow the plan, calling `report(work done, sweeps recorded)` all the way."""
+    report(0, 0)
+    search = WarmUp(model, rng, lambda share: report(int(share * _WARM_UP_WORK), 0))
+    before = []
+    for state in search.run(start) if plan.warm_up else [start]:
+        _, A = model.in_users_units(model.posterior_of_a(state))
+        before.append(Snapshot(state.Z, A))
+
+    for done in range(1, plan.burn_in + 1):
+        state = model.step(state, rng)
+        report(plan.work - plan.sweeps - plan.burn_in + done, 0)
+
+    states, backgrounds, traces = [], [], []
+    for done in range(1, plan.sweeps + 1):
+        state = model.step(state, rng)
+        posterior = model.posterior_of_a(state)
+        background, A = model.in_users_units(posterior)
+        states.append(Snapshot(state.Z, A))
+        backgrounds.append(background)
+        traces.append(
+            [model.log_joint(state, posterior), state.alpha, state.sigma_x, state.sigma_a]
+        )
+        report(plan.work - plan.sweeps + done, done)
+
+    log_joint, alpha, sigma_x, sigma_a = np.transpose(traces)
+    # A density changes with the units: once for each cell, and twice for each sampled variance.
+    powers = model.X.size + 2 * [model.sigma_x, model.sigma_a].count(None)
+    return Chain(
+        states,
+        before,
+        n_features=np.array([len(state.A) for state in states]),
+        log_joint=log_joint - powers * np.log(model.scale),
+        alpha=alpha,
+        sigma_x=model.scale * sigma_x,
+        sigma_a=model.scale * sigma_a,
+        backgrounds=np.array(backgrounds) if model.background else None,
+    )

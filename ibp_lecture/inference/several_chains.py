@@ -1,0 +1,136 @@
+"""Several Markov chains at once: do they agree, and what do they say together?"""
+
+import warnings
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from arviz_stats.base import array_stats
+
+from ibp_lecture.arrays import Array, Matrix
+from ibp_lecture.inference.calibration import PILOT_SWEEPS, calibrated_sigma_x
+from ibp_lecture.inference.model import Model
+from ibp_lecture.inference.one_chain import BLAS, MAX_RECORD, MAX_SWEEPS, Plan, Progress, run_chain
+from ibp_lecture.inference.results import TRACES, Chain, Chains
+from ibp_lecture.inference.standardising import standard_model
+from ibp_lecture.inference.threads import run_in_threads
+from ibp_lecture.parameters import Rng, count, make_rng
+
+_AGREEMENT = 1.1  # the largest R-hat that passes without a warning
+# The first and last chains' starting numbers of features. The warm-up adds features readily, but
+# Gibbs sampling alone is far better at dropping them than at making them.
+_STARTS_WITH_WARM_UP, _STARTS_WITHOUT = (0, 12), (40, 80)
+
+
+class ChainsDisagreeWarning(UserWarning):
+    """The chains sample different parts of the posterior, so none of them describes it."""
+
+
+def run_chains(
+    X: Matrix,
+    *,
+    chains: int = 4,
+    sweeps: int = 200,
+    burn_in: int = 50,
+    alpha: float | None = None,
+    sigma_x: float | None = None,
+    sigma_a: float | None = None,
+    background: bool = False,
+    calibrate: bool = True,
+    rng: Rng = None,
+    callback: Progress | None = None,
+    progress: Progress | None = None,
+    warm_up: bool = True,
+) -> Chains:
+    """Run the sampler of `infer_features` from several starts, on all the cores.
+
+    Each chain starts from its own random Z, warms up, drops `burn_in` sweeps and records
+    `sweeps` more. The result has the `chains`, each trace's `r_hat` (Vehtari and others 2021),
+    and their `mean` reconstruction of X, which fills in its missing values. An R-hat above
+    1.1 brings a `ChainsDisagreeWarning`.
+
+    Unless `sigma_x` is given or `calibrate` is False, a short pilot chain first predicts some
+    held-out cells. If it is clearly too sure of them, as on most real data, σ_X is not sampled
+    but held where its confidence is right, and there is no warm-up. `calibrated_sigma_x` then
+    gives that value.
+
+    `progress(done, total)` follows the whole job, and `callback(done, total)` the recorded
+    sweeps. Both are called in the calling thread. The number of cores changes no result.
+
+    >>> from ibp_lecture.datasets import make_images
+    >>> X, Z, A = make_images(100, noise=0.3, rng=0)
+    >>> X[0, :6] = np.nan
+    >>> result = run_chains(X, rng=0)
+    >>> print(result.r_hat["sigma_x"] < 1.1, np.allclose(result.mean[0], Z[0] @ A, atol=0.3))
+    True True
+    """
+    model = standard_model(X, alpha, sigma_x, sigma_a, background)
+    chains = count("chains", least=2, most=100).check(chains)
+    most = min(MAX_SWEEPS, MAX_RECORD // (chains * sum(model.X.shape)))
+    plan = Plan(
+        warm_up,
+        count("burn_in", most=MAX_SWEEPS).check(burn_in),
+        count("sweeps", least=4, most=most).check(sweeps),  # R-hat halves each chain
+    )
+    # A stream of its own: the user may have hidden cells of X with this very seed.
+    rng = np.random.default_rng(make_rng(rng).integers(2**63))
+    pilot_work = PILOT_SWEEPS if calibrate and sigma_x is None else 0
+    chains_work = chains * plan.work
+
+    def report(work: int, recorded: int = 0) -> None:
+        if progress is not None:
+            progress(work, pilot_work + chains_work)
+        if callback is not None:
+            callback(recorded, chains * plan.sweeps)
+
+    def report_chains(work: int, recorded: int) -> None:
+        report(pilot_work + chains_work * work // (chains * plan.work), recorded)
+
+    with BLAS.limit(limits=1):  # each chain has a core of its own
+        held = calibrated_sigma_x(model, rng, report) if pilot_work else None
+        if held:  # the search would climb to the peak of a wrong model, which predicts worse
+            model, plan = replace(model, sigma_x=held), replace(plan, warm_up=False)
+        finished = _run_all(model, plan, chains, rng, report_chains)
+        mean = np.mean([chain.mean for chain in finished], axis=0)
+
+    r_hat = {name: _r_hat(np.array([getattr(c, name) for c in finished])) for name in TRACES}
+    _warn_if_apart(r_hat)
+    return Chains(finished, r_hat, mean, held and held * model.scale)
+
+
+def _run_all(
+    model: Model, plan: Plan, chains: int, rng: np.random.Generator, report: Progress
+) -> list[Chain]:
+    """Run the chains, from few features to many, and report the sum of their progress."""
+    fewest, most = _STARTS_WITH_WARM_UP if plan.warm_up else _STARTS_WITHOUT
+    sizes = np.linspace(fewest, most, chains, dtype=int)
+    jobs = [
+        partial(run_chain, model, model.scattered_start(size, stream), plan, stream)
+        for size, stream in zip(sizes, rng.spawn(chains), strict=True)
+    ]
+    work, recorded = [0] * chains, [0] * chains
+
+    def listen(k: int, its_work: int, its_recorded: int) -> None:
+        work[k], recorded[k] = its_work, its_recorded
+        report(sum(work), sum(recorded))
+
+    return run_in_threads(jobs, listen)
+
+
+def _r_hat(traces: Array) -> float:
+    if np.ptp(traces) == 0:  # a parameter that is held fixed, on which the chains agree
+        return 1.0
+    with np.errstate(divide="ignore", invalid="ignore"):  # chains that never move give infinity
+        return float(array_stats.rhat(traces))
+
+
+def _warn_if_apart(r_hat: dict[str, float]) -> None:
+    apart = [f"{name} {value:.2f}" for name, value in r_hat.items() if value > _AGREEMENT]
+    if apart:
+        warnings.warn(
+            f"the chains disagree (R-hat: {', '.join(apart)}; it should be under {_AGREEMENT}). "
+            "More sweeps may help. If not, they are in different modes: their mean still "
+            "predicts, but no one chain's features or K should be taken for the posterior's",
+            ChainsDisagreeWarning,
+            stacklevel=3,
+        )
