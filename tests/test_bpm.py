@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import tracemalloc
 import weakref
 from pathlib import Path
 
@@ -12,12 +13,19 @@ from sklearn import datasets
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import cross_val_score
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from ibp_lecture.bpm import BayesPointMachine
-from ibp_lecture.bpm.prediction import win_probabilities
+from ibp_lecture.bpm import BayesPointMachine, BayesPointMachineCV
+from ibp_lecture.bpm.checks import training_bytes
+from ibp_lecture.bpm.prediction import log_win_probabilities, win_probabilities
+from ibp_lecture.datasets import load_speeches
+from ibp_lecture.textbook.ep import expectation_propagation
 
 CASES = ["iris", "sparse4", "toy2", "toy3"]
 
@@ -85,11 +93,11 @@ def test_equal_to_infernet(name, mode):
 def test_one_item_has_the_exact_moments_even_far_in_the_tail(prior_mean):
     # The label says d = w₀ − w₁ + noise > 0, where d is N(prior_mean, 4) and cov(w₀, d) = 1.
     model = tight(prior_mean=[[prior_mean], [0]], tol=1e-6).partial_fit([[1]], [0], classes=[0, 1])
-    scale = 1 / max(1, -prior_mean)
+    unit = 1 / max(1, -prior_mean)
 
     def moment(k):
-        density = lambda u: u**k * np.exp(u * scale * (prior_mean / 4 - u * scale / 8))  # noqa: E731
-        return integrate.quad(density, 0, np.inf)[0] * scale**k
+        density = lambda u: u**k * np.exp(u * unit * (prior_mean / 4 - u * unit / 8))  # noqa: E731
+        return integrate.quad(density, 0, np.inf)[0] * unit**k
 
     mean = moment(1) / moment(0)
     variance = moment(2) / moment(0) - mean**2
@@ -113,7 +121,7 @@ def test_close_to_an_exact_posterior_with_uneven_priors_and_noise():
     assert model.log_evidence_ == pytest.approx(np.log(joint.sum() * 0.025**2), abs=5e-3)
 
 
-@pytest.mark.parametrize("classes", [2, 3, 10, 60])
+@pytest.mark.parametrize("classes", [2, 3, 10, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("spread", [0, 1, 5])
 def test_probabilities_match_adaptive_quadrature(classes, spread):
     rng = np.random.default_rng(0)
@@ -147,7 +155,8 @@ def test_the_intercept_is_a_constant_feature():
     assert model.predict_proba(X_test[:, :-1]) == pytest.approx(expected, abs=1e-7)
 
 
-@parametrize_with_checks([BayesPointMachine()])
+@pytest.mark.slow
+@parametrize_with_checks([BayesPointMachine(), BayesPointMachineCV()])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -272,6 +281,10 @@ def out_of_range(form, index):
         ([[1e200, 1]], [0], "scale the features"),
         ([[1, 2, 3]], [0], "3 features"),
         ([[1, 2]], [0, 1], "inconsistent numbers"),
+        (np.ma.array([[1, 2]], mask=[[0, 1]]), [0], "X has masked"),
+        ([np.ma.array([1, 2], mask=[0, 1])], [0], "X has masked"),
+        ([[1, 2]], np.ma.array([0], mask=[1]), "y has masked"),
+        ([[1, 2]], [], "inconsistent numbers|0 sample"),
         ([[1, 2]], [7], "not in classes"),
         ([[1, 2]], ["0"], "not in classes"),
         *[
@@ -300,6 +313,7 @@ def test_a_failed_partial_fit_names_the_cause_and_changes_nothing(X, y, message)
         {"prior_variance": [1, 2, 3]},
         {"prior_mean": np.nan},
         {"prior_mean": "0"},
+        {"prior_mean": np.ma.array([1, 2], mask=[0, 1])},
         {"noise_variance": 0},
         {"max_iter": 0},
         {"tol": -1},
@@ -323,3 +337,253 @@ def test_stopping_early_warns_and_verbose_reports_each_sweep(capsys):
     assert capsys.readouterr().out.count("iteration") == 3
     with pytest.warns(ConvergenceWarning):
         BayesPointMachine(max_iter=3).fit_chunks(halves(X, y), [0, 1, 2])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+def test_the_textbook_equals_infernet(name):
+    X, y, _, outputs = reference(name)
+    mean, variance = expectation_propagation(X.toarray(), y)
+    assert mean == pytest.approx(np.array(outputs["batch"]["mean"]), abs=1e-8)
+    assert variance == pytest.approx(np.array(outputs["batch"]["variance"]), abs=1e-8)
+
+
+def test_the_textbook_takes_a_prior_a_noise_and_any_labels():
+    X, y, _, _ = reference("toy3")
+    names = np.array(["a", "b", "c"])[y]
+    mean, variance = expectation_propagation(X.toarray(), names, prior=0.5, noise=3, sweeps=30)
+    model = tight(prior_variance=0.5, noise_variance=3).fit(X, y)
+    assert mean == pytest.approx(model.weight_mean_, abs=1e-7)
+    assert variance == pytest.approx(model.weight_variance_, abs=1e-7)
+    with pytest.raises(ValueError, match="y must label each"):
+        expectation_propagation(X.toarray(), y[1:])
+
+
+def offset_irises():
+    X, y = datasets.load_iris(return_X_y=True)
+    times = 1.7e9 + np.random.default_rng(0).uniform(0, 1e4, (150, 2))
+    return {
+        "plus 1e5": (X + 1e5, y),
+        "plus 1e9": (X + 1e9, y),
+        "timestamps": (np.c_[X, times[:, 0]], y),
+        "nanoseconds": (np.c_[X, 1e9 * times[:, 0]], y),
+        "start and end times": (np.c_[X, times], y),
+    }
+
+
+def fixed_point_error(model, X, y):
+    """How far two classes' means are from EP's equation, mean = Σ x × the item's pull.
+
+    Each item's cavity is recovered from the posterior alone. The error is taken in coordinates
+    in which the columns are orthonormal, so that no direction hides behind an offset.
+    """
+    X = np.c_[X, np.ones(len(y))] * (2 * y - 1)[:, None]
+    mean = np.append(model.weight_mean_[1], model.intercept_mean_[1])
+    variance = np.append(model.weight_variance_[1], model.intercept_variance_[1])
+    pull, curvature = np.zeros((2, len(y)))
+    for _ in range(300):
+        cavity = 2 * variance / (1 + np.sqrt(1 - 4 * variance * X**2 * curvature[:, None]))
+        doubt = (X**2 * cavity).sum(axis=1)
+        spread = np.sqrt(2 * doubt + 2)
+        z = 2 * (X @ mean - doubt * pull) / spread
+        v = np.exp(stats.norm.logpdf(z) - special.log_ndtr(z))
+        pull, curvature = v / spread, v * (v + z) / spread**2
+    Q, _ = np.linalg.qr(np.vstack([X, np.eye(X.shape[1])]))
+    return np.linalg.norm(Q.T @ np.append(pull, -mean))
+
+
+@pytest.mark.parametrize("name", offset_irises())
+def test_offset_columns_reach_the_fixed_point(name):
+    X, y = offset_irises()[name]
+    X, y = X[y > 0], y[y > 0] - 1
+    assert fixed_point_error(BayesPointMachine().fit(X, y), X, y) < 1e-3
+
+
+def test_the_evidence_survives_an_offset():
+    # Once an offset dwarfs the data, raising it only rescales one direction of the weights. Each
+    # factor of ten then costs the same, as long as rounding has not taken over.
+    X, y = datasets.load_iris(return_X_y=True)
+    low, middle, high = (BayesPointMachine().fit(X + at, y).log_evidence_ for at in (1e5, 1e7, 1e9))
+    assert low - middle == pytest.approx(middle - high, abs=0.01)
+
+
+@pytest.mark.parametrize("offset", [1e12, 1e15])
+def test_offsets_beyond_floating_point_warn(offset):
+    X, y = datasets.load_iris(return_X_y=True)
+    with pytest.warns(ConvergenceWarning, match="Centre and scale"):
+        BayesPointMachine().fit(X + offset, y)
+
+
+@pytest.mark.parametrize("name", offset_irises())
+def test_chunks_of_offset_columns_converge_or_warn(name):
+    X, y = offset_irises()[name]
+    chunks = [(X[k::2], y[k::2]) for k in range(2)]
+    if name in ("timestamps", "nanoseconds"):
+        shared = BayesPointMachine().fit_chunks(chunks, [0, 1, 2])
+        assert shared.coef_ == pytest.approx(BayesPointMachine().fit(X, y).coef_, abs=0.01)
+    else:
+        with pytest.warns(ConvergenceWarning, match="Centre and scale"):
+            BayesPointMachine().fit_chunks(chunks, [0, 1, 2])
+
+
+def test_text_converges_in_few_sweeps_and_to_within_tol():
+    Z, _, speaker, _ = load_speeches()
+    model, exact = BayesPointMachine().fit(Z, speaker), BayesPointMachine(tol=1e-9).fit(Z, speaker)
+    assert model.n_iter_ <= 15
+    assert (abs(model.weight_mean_ - exact.weight_mean_) < 1e-3 * exact.weight_variance_**0.5).all()
+
+
+def test_plain_sweeps_take_over_when_newton_steps_fail(monkeypatch):
+    X, y, _, outputs = reference("toy3")
+    monkeypatch.setattr(
+        "ibp_lecture.bpm.training._State.move_towards", lambda state, *_: state.posterior.fill(0)
+    )
+    model = tight().fit(X, y)
+    assert model.weight_mean_ == pytest.approx(np.array(outputs["batch"]["mean"]), abs=1e-6)
+    assert model.log_evidence_ == pytest.approx(outputs["batch"]["log_evidence"], abs=1e-6)
+
+
+def test_empty_chunks_are_skipped():
+    X, y, _, _ = reference("toy2")
+    first, second = halves(X, y)
+    chunks = [([], []), first, (X[:0], y[:0]), second, (np.empty((0, X.shape[1])), [])]
+    assert_same(tight().fit_chunks(chunks, [0, 1]), tight().fit(X, y))
+    assert_same(tight().fit(X, y).partial_fit(X[:0], y[:0]), tight().fit(X, y))
+    with pytest.raises(ValueError, match="with some rows"):
+        tight().fit_chunks([(X[:0], y[:0])], [0, 1])
+
+
+@pytest.mark.parametrize("kind", [BayesPointMachine, BayesPointMachineCV])
+def test_masked_values_are_never_read(kind):
+    X, y = np.ma.array(np.eye(4)), [0, 1, 0, 1]
+    model = kind().fit(X, y)  # nothing is masked yet
+    X[0, 0] = np.ma.masked
+    for call in model.predict, model.decision_function, lambda X: model.fit(X, y):
+        with pytest.raises(ValueError, match="X has masked"):
+            call(X)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("classes", [2, 8])
+@pytest.mark.parametrize(
+    ("rows", "features", "ones"),
+    [(500, 100, 100), (5000, 10, 1), (20, 20_000, 1000), (8, 10**5, 2)],
+)
+def test_the_stated_memory_is_a_close_bound(rows, features, ones, classes):
+    parts = np.ones(rows * ones), np.arange(rows * ones) % features, ones * np.arange(rows + 1)
+    X, y = sparse.csr_array(parts, shape=(rows, features)), np.arange(rows) % classes
+    for model in BayesPointMachine(max_iter=3), BayesPointMachineCV(max_iter=3, noise_ratios=1):
+        model.fit(np.eye(2), [0, 1])  # compiling takes memory too
+        tracemalloc.start()
+        model.fit(X, y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert 0.4 < peak / training_bytes(X, classes) <= 1
+
+
+def test_a_fit_past_the_memory_limit_is_refused():
+    X = sparse.csr_array((np.ones(8), np.arange(8), np.arange(9)), shape=(8, 10**8))
+    with pytest.raises(ValueError, match="takes up to 68 GB, and the limit is 32 GB"):
+        BayesPointMachine().fit(X, np.arange(8))
+
+
+@pytest.mark.parametrize("gap", [3, 8, 15, 60, 1000])
+def test_log_probabilities_far_in_the_tail(gap):
+    mean, sd = np.array([-gap, 0, -0.5, -3.0]), np.array([1, 0.7, 1.2, 1])
+    s = np.linspace(-gap - 10, 10, 200_001)[:, None]
+    log_density = stats.norm.logpdf(s[:, 0], mean[0], sd[0])
+    log_density += special.log_ndtr((s - mean[1:]) / sd[1:]).sum(axis=1)
+    exact = special.logsumexp(log_density) + np.log(s[1, 0] - s[0, 0])
+    assert log_win_probabilities(mean[None], sd[None] ** 2)[0, 0] == pytest.approx(exact, abs=0.01)
+
+
+@pytest.mark.parametrize("kind", [BayesPointMachine, BayesPointMachineCV])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_usual_methods_agree_with_predict(kind, classes):
+    X, y = datasets.load_wine(return_X_y=True)
+    X, y = scale(X)[y < classes], y[y < classes]
+    model, new = kind().fit(X, y), np.random.default_rng(0).normal(size=(2000, 13))
+    best, decision = model.predict(new), model.decision_function(new)
+    linear = new @ model.coef_.T + model.intercept_
+    assert model.coef_.shape == LogisticRegression().fit(X, y).coef_.shape
+    assert np.exp(model.predict_log_proba(new)) == pytest.approx(model.predict_proba(new), abs=1e-7)
+    if classes == 2:
+        assert ((decision > 0) == best).all()
+        assert ((linear[:, 0] > 0) == best).all()
+        assert special.expit(decision) == pytest.approx(model.predict_proba(new)[:, 1])
+    else:
+        assert (decision.argmax(axis=1) == best).all()
+        chance_of_linear = model.predict_proba(new)[np.arange(2000), linear.argmax(axis=1)]
+        assert (model.predict_proba(new).max(axis=1) - chance_of_linear).max() < 0.03
+    assert 0 < SelectFromModel(model, prefit=True).get_support().sum() < 13
+
+
+@pytest.mark.slow
+def test_cavities_stand_in_for_refitting_without_the_item():
+    X, y, _, _ = reference("sparse4")
+    tuned = BayesPointMachineCV(exponents=0.5, noise_ratios=0.3).fit(X, y)
+    plain = BayesPointMachine(
+        prior_variance=tuned.prior_variance_, noise_variance=tuned.noise_variance_
+    )
+    assert_same(plain.fit(X, y), tuned)
+
+    chances = []
+    for i in range(len(y)):
+        plain.fit(X[np.arange(len(y)) != i], np.delete(y, i))
+        x = X[[i]].toarray()
+        variance = x**2 @ plain.weight_variance_.T + plain.intercept_variance_
+        variance = tuned.variance_factor_ * (variance + plain.noise_variance)
+        chances.append(win_probabilities(x @ plain.coef_.T + plain.intercept_, variance)[0])
+    # Independent weights overstate an item's influence, so the cavities err on the safe side.
+    refitted, trained_on = log_loss(y, chances), log_loss(y, tuned.predict_proba(X))
+    assert 0 < tuned.cv_results_["log_loss"].min() - refitted < (refitted - trained_on) / 2
+
+
+def test_cavities_know_nothing_of_an_item_whose_features_are_its_own():
+    tuned = BayesPointMachineCV(fit_intercept=False).fit(np.eye(12), np.arange(12) % 3)
+    assert tuned.cv_results_["log_loss"] == pytest.approx(np.log(3), abs=1e-6)
+
+
+@pytest.mark.slow
+def test_the_tuned_machine_beats_logistic_regression_on_the_speeches():
+    Z, _, speaker, speech = load_speeches()
+    folds = PredefinedSplit(np.unique(speech, return_inverse=True)[1] % 4)
+
+    def loss(model):
+        chances = cross_val_predict(model, 1.0 * Z, speaker, cv=folds, method="predict_proba")
+        return log_loss(speaker, chances)
+
+    # The best C lies hereabouts, in hindsight; LogisticRegressionCV can only hope to find it.
+    best = min(loss(LogisticRegression(C=C, max_iter=1000)) for C in (1, 3))
+    assert loss(BayesPointMachineCV()) < 0.9 * best
+
+
+def test_tuning_ignores_the_unit_of_a_column():
+    X, y = datasets.load_iris(return_X_y=True)
+    X, units = scale(X), np.array([1e-6, 1, 1e3, 1e9])
+    expected = BayesPointMachineCV().fit(X, y).predict_proba(X)
+    rescaled = BayesPointMachineCV().fit(X * units, y).predict_proba(X * units)
+    assert rescaled == pytest.approx(expected, abs=1e-5)
+
+
+def test_tuning_on_useless_features_learns_the_share_of_each_class():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 30)), rng.random(600) < 0.1
+    chances = BayesPointMachineCV().fit(X[:300], y[:300]).predict_proba(X[300:])
+    assert log_loss(y[300:], chances) < 1.15 * stats.bernoulli(y[300:].mean()).entropy()
+
+
+@pytest.mark.parametrize("X", [np.eye(2), np.zeros((2, 3))], ids=["one each", "no features"])
+def test_tuning_on_two_items_claims_little(X):
+    assert BayesPointMachineCV().fit(X, [0, 1]).predict_proba(X).max() < 0.95
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"exponents": []}, {"exponents": "1"}, {"noise_ratios": [0]}, {"noise_ratios": [[1]]}],
+    ids=str,
+)
+def test_bad_grids_are_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        BayesPointMachineCV(**options).fit(np.eye(2), [0, 1])

@@ -131,9 +131,9 @@ class GaussianWeightsClassifier(ClassifierMixin, BaseEstimator, ABC):
                 "Raise max_iter or tol, or centre" if result.sweeps >= self.max_iter else "Centre"
             )
             warnings.warn(
-                f"EP did not converge in {result.sweeps} iterations (about {result.change:.2g} "
-                f"standard deviations remain, tol={self.tol:g}). {advice} and scale the features, "
-                "for example with StandardScaler, or MaxAbsScaler if they are sparse.",
+                f"EP did not converge in {result.sweeps} iterations (unsettled by "
+                f"{result.change:.2g} standard deviations, tol={self.tol:g}). {advice} and scale "
+                "the features, for example with StandardScaler, or MaxAbsScaler if sparse.",
                 ConvergenceWarning,
                 stacklevel=3,
             )

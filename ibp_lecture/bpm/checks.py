@@ -35,7 +35,8 @@ def training_bytes(X: Array | Sparse, classes: int) -> int:
     entries = rows + int(np.count_nonzero(X) if isinstance(X, np.ndarray) else X.nnz)
     used = min(features + 1, entries)
     for_each_class = 16 * entries + 100 * rows + 80 * (features + 1) + 200 * used
-    return classes * for_each_class + 40 * (entries + rows + features)
+    as_floats = 8 * X.size
+    return classes * for_each_class + 40 * (entries + rows + features) + as_floats
 
 
 def check_memory(X: Array | Sparse, classes: int) -> None:

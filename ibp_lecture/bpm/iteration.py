@@ -48,8 +48,9 @@ def largest_change(before: Array, mean: Array, precision: Array) -> float:
     return float(np.maximum(moved, np.abs(1 - before[:, 0] / precision)).max(initial=0))
 
 
-def log_normaliser_ratio(posterior: Array, prior: Array) -> float:
-    top, bottom = (g[:, 1] * means(g) - np.log(g[:, 0]) for g in (posterior, prior))
+def log_normaliser_ratio(posterior: Array, prior: Array, origin: Array) -> float:
+    """The evidence is the same from any origin, but from one far off it is lost in rounding."""
+    top, bottom = (g[:, 0] * (means(g) - origin) ** 2 - np.log(g[:, 0]) for g in (posterior, prior))
     return float((top - bottom).sum() / 2)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ibp_lecture.arrays import Array
-from ibp_lecture.bpm.iteration import NEAR, Result, Settings, iterate, log_normaliser_ratio
+from ibp_lecture.bpm.iteration import NEAR, Result, Settings, iterate, log_normaliser_ratio, means
 from ibp_lecture.bpm.training import Batch, occurring, train_on
 
 _CHUNKS_CHANGED = "chunks must yield the same (X, y) pairs, in the same order, on every pass"
@@ -20,11 +20,12 @@ def train_shared(
     posterior = prior.copy()
     checksums: list[int] = []
     messages: list[Array] = []
-    log_scale, settled = 0.0, True
+    log_scale, settled, origin = 0.0, True, means(prior)
 
     def visit_chunks(nudge: Array, last_change: float) -> None:
         nonlocal log_scale, settled
         first_pass, k, log_scale, settled = not checksums, 0, 0.0, True
+        origin[:] = means(posterior)
         # A chunk's own error must stay well below the change that a pass is judged by.
         inner = settings._replace(tol=min(last_change, 1) / 100, verbose=False)
         for batch in read_chunks():
@@ -38,7 +39,8 @@ def train_shared(
             cavity = posterior[features] - messages[k]
             result = train_on(features, batch, cavity, inner)[0]
             posterior[features], messages[k] = result.posterior, result.posterior - cavity
-            log_scale += result.log_evidence - log_normaliser_ratio(result.posterior, cavity)
+            ratio = log_normaliser_ratio(result.posterior, cavity, origin[features])
+            log_scale += result.log_evidence - ratio
             settled &= result.change < settings.tol
             k += 1
             del batch  # before the next one is read
@@ -51,7 +53,8 @@ def train_shared(
     if change < settings.tol and len(messages) > 1:
         distance = change / _slowest_rate(read_chunks(), prior, posterior)
         change = change if distance < max(NEAR, 100 * settings.tol) else distance
-    return Result(posterior, log_scale + log_normaliser_ratio(posterior, prior), passes, change)
+    log_evidence = log_scale + log_normaliser_ratio(posterior, prior, origin)
+    return Result(posterior, log_evidence, passes, change)
 
 
 def _slowest_rate(batches: Iterable[Batch], prior: Array, posterior: Array) -> float:

@@ -35,6 +35,7 @@ def sweep(
     anchor: Array,  # it keeps this share of itself, and gains its precision × anchor[feature]
     slopes: Array,  # and its value × slopes[item].
     cavity: Array,  # (2, longest row × classes), to work in
+    origin: Array,  # (features, classes), from which the evidence measures the means
     with_evidence: bool,
 ) -> float:
     """Update each item's messages in turn. Return the sum of their log scales, if asked to."""
@@ -77,6 +78,7 @@ def sweep(
                 posterior[f, 1, c] += shift - messages[first + k, 1, c]
                 messages[first + k, 0, c], messages[first + k, 1, c] = precision, shift
                 if with_evidence:
+                    mean -= origin[f, c]
                     quadratic = gain * slope * (variance * slope + 2 * mean) + precision * mean**2
                     log_scale += 0.5 * (math.log(gain) - quadratic)
     return log_scale

@@ -20,7 +20,6 @@ from ibp_lecture.bpm.sweep import sweep
 Batch = tuple[csr_array, Array]  # rows, and labels counted from 0
 
 _PATIENCE = 50  # sweeps without a new least change
-_RUNAWAY = 1e4  # a change this many times the least so far, and above 1, will not recover
 
 
 def train(batch: Batch, prior: Array, settings: Settings) -> tuple[Result, Array]:
@@ -57,10 +56,11 @@ def train_on(
         if not change < max(NEAR, settings.tol) and sweeps < settings.max_iter:
             state.restart()
             sweeps, change = _without_newton_steps(state, settings, sweeps)
-    log_scale = state.sweep(with_evidence=True)
+    origin = means(state.posterior)
+    log_scale = state.sweep(origin=origin)
     if not is_proper(state.posterior):
         raise ValueError("the fit overflowed: bring X, the prior and the noise nearer to 1")
-    log_evidence = log_scale + log_normaliser_ratio(state.posterior, prior)
+    log_evidence = log_scale + log_normaliser_ratio(state.posterior, prior, origin)
     return Result(state.posterior, log_evidence, sweeps, change), state.scores[order.argsort()]
 
 
@@ -81,11 +81,15 @@ class _State:
         self.posterior[:], self.messages[:], self.duels[:] = self.prior, 0, 0
         self._keep, self._anchor[:], self._slopes[:] = 1.0, 0, 0
 
-    def sweep(self, nudge: Array | float = 0, with_evidence: bool = False) -> float:
-        """`nudge` has been added to the messages' means, but only in the posterior so far."""
+    def sweep(self, nudge: Array | float = 0, origin: Array | None = None) -> float:
+        """`nudge` has been added to the messages' means, but only in the posterior so far.
+
+        Given an `origin` to measure the means from, this returns the messages' log scale.
+        """
         tables = self.posterior, self.messages, self.duels, self.springs, self.scores
         owed = self._keep, self._anchor + nudge, self._slopes
-        log_scale = sweep(*self.rows, *tables, *owed, self._cavity, with_evidence)
+        evidence = (self._anchor, False) if origin is None else (origin, True)
+        log_scale = sweep(*self.rows, *tables, *owed, self._cavity, *evidence)
         self._keep, self._anchor[:], self._slopes[:] = 1.0, 0, 0
         return log_scale
 
@@ -111,13 +115,13 @@ def _with_newton_steps(state: _State, settings: Settings) -> tuple[int, float]:
         before = state.posterior.copy()
         state.sweep()
         goal, mean, precision = state.solve(), means(state.posterior), state.posterior[:, 0]
-        changes = [largest_change(before, after, precision) for after in (mean, goal.mean)]
-        change = float(np.max([*changes, goal.doubt]))
+        moves = [largest_change(before, after, precision) for after in (mean, goal.mean)]
+        change = float(np.max([*moves, goal.doubt]))
         settings.report(done, change)
 
         if change < least_change:
             least_change, least_at = change, done
-        failed = done - least_at >= _PATIENCE or not change < max(1, _RUNAWAY * least_change)
+        failed = done - least_at >= _PATIENCE or not np.isfinite(change)
         if change < settings.tol or failed or done == settings.max_iter:
             break
 

@@ -35,9 +35,9 @@ class _Trial(NamedTuple):
 class BayesPointMachineCV(GaussianWeightsClassifier):
     """A Bayes point machine whose prior, noise and calibration suit the training data.
 
-    An item's cavity is EP's posterior without that item. So one fit predicts every training item
-    as if it were held out, and leave-one-out cross-validation needs no refit. The search takes
-    the exponent, the noise and the intercept's prior in turn, and the lowest log loss wins.
+    An item's cavity is EP's estimate of the posterior without that item. So one fit predicts
+    every training item as if it were held out, and cross-validation needs no refit. The search
+    takes the exponent, the noise and the intercept's prior in turn; the lowest log loss wins.
 
     A feature that m rows have gets a prior variance in proportion to (m + 1)^−exponent, over the
     mean square of its non-zero values, so that a column's unit does not matter. The intercept is
@@ -67,7 +67,7 @@ class BayesPointMachineCV(GaussianWeightsClassifier):
     >>> X, y = load_wine(return_X_y=True)
     >>> model = BayesPointMachineCV().fit(scale(X)[::2], y[::2])
     >>> print(f"{model.score(scale(X)[1::2], y[1::2]):.2f}")
-    0.97
+    0.96
     """
 
     def __init__(
