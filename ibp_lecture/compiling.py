@@ -1,6 +1,9 @@
 """How the inner loops of `inference` and `bpm` are compiled."""
 
-from collections.abc import Callable
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar, cast
 
@@ -22,6 +25,26 @@ def compiled_sum(function: Function) -> Function:
 def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
     jit = partial(njit, error_model="numpy", nogil=True, fastmath=fastmath)
     try:
-        return cast(Function, jit(cache=True)(function))
+        dispatcher = jit(cache=True)(function)
     except RuntimeError:  # the install and the home folder are both read-only
-        return cast(Function, jit()(function))
+        dispatcher = jit()(function)
+    if hasattr(dispatcher, "compile"):  # NUMBA_DISABLE_JIT leaves a plain function
+        vars(dispatcher)["compile"] = _interrupt_postponed()(dispatcher.compile)
+    return cast(Function, dispatcher)
+
+
+@contextmanager
+def _interrupt_postponed() -> Iterator[None]:
+    """Hold back an interrupt: one that lands in numba's compiler breaks it until a restart."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield  # no interrupt is raised here
+        return
+    arrived: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _frame: arrived.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if arrived:
+            handler(signal.SIGINT, None)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -11,11 +12,13 @@ import numpy as np
 import pytest
 from enumeration import FIXED, HOLED, TINY, errors_off, exact_posterior
 from interrupts import interrupt
+from numba.core import event
 from scipy import stats
 from sklearn.datasets import load_digits
 from sklearn.impute import KNNImputer
 
 import ibp_lecture
+from ibp_lecture.compiling import compiled
 from ibp_lecture.datasets import make_images
 from ibp_lecture.inference import ChainsDisagreeWarning, run_chains, threads
 
@@ -140,6 +143,31 @@ def test_bad_arguments_are_named(options):
 @pytest.mark.parametrize("name", ["infer_features", "run_chains"])
 def test_interrupts_leave_the_process_alive_and_the_sampler_sound(name):
     assert interrupt(name, 100) == (0, 100)
+
+
+@pytest.mark.slow
+def test_an_interrupt_waits_for_the_compiler():
+    class Interrupter(event.Listener):
+        def on_start(self, _event):
+            signal.raise_signal(signal.SIGINT)
+
+        def on_end(self, _event):
+            pass
+
+    names = {}
+    exec("def double(x): return 2 * x", names)  # with no file, so that nothing is cached
+    double = compiled(names["double"])
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with (
+            event.install_listener("numba:run_pass", Interrupter()),
+            pytest.raises(KeyboardInterrupt),
+        ):
+            double(1)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert len(double.signatures) == 1 and double(1) == 2
 
 
 @pytest.mark.slow
