@@ -1,0 +1,178 @@
+/* global ibpOverview, ibpPaginate */
+/* exported ibpDeck */
+"use strict";
+
+// Show the sections of <main> as slides. Resolves to {layOut, fitFigure, press}: `layOut(change)`
+// makes a change to them, and `press` takes the keys that a frame inside the page receives.
+async function ibpDeck() {
+  const [WIDTH, HEIGHT, TALLEST] = [1280, 720, 960]; // the deck is scaled from these to the screen
+  const byId = (id) => document.getElementById(id);
+  const [deck, stage, overview] = ["deck", "slides", "overview"].map(byId);
+  let slides = [];
+  let current = null;
+  let borrowed = null; // the figure on show, and the section that it came from
+
+  function fitScreen() {
+    const scale = Math.min(innerWidth / WIDTH, innerHeight / HEIGHT);
+    deck.style.setProperty("--scale", scale);
+    deck.style.setProperty("--height", `${Math.min(TALLEST, innerHeight / scale)}px`);
+  }
+
+  // The picture takes whatever height its controls leave.
+  function fitFigure() {
+    const picture = borrowed?.figure.querySelector(".ibp-figure img");
+    if (!picture) return;
+    const { figure } = borrowed;
+    const room = figure.parentNode.clientHeight - (figure.offsetHeight - picture.offsetHeight);
+    figure.style.setProperty("--room", `${Math.max(room - 1, 100)}px`);
+  }
+  const resizes = new ResizeObserver(() => requestAnimationFrame(fitFigure));
+
+  function returnFigure() {
+    resizes.disconnect();
+    borrowed?.home.prepend(borrowed.figure);
+    borrowed = null;
+  }
+
+  function show(slide) {
+    if (!slide) return;
+    returnFigure();
+    current = slide;
+    for (const other of slides) other.element.hidden = other !== slide;
+    if (slide.figure) {
+      const home = byId(slide.figure);
+      const slot = slide.element.querySelector(".slot");
+      borrowed = { home, figure: home.querySelector("figure") };
+      slot.append(borrowed.figure);
+      fitFigure();
+      [slot, borrowed.figure].forEach((element) => resizes.observe(element));
+    }
+    const total = slides.filter((other) => !other.optional).length;
+    byId("page-number").textContent = `${slide.number} / ${total}`;
+    deck.style.setProperty("--progress", parseInt(slide.number) / total);
+    deck.dataset.kind = slide.kind;
+    byId("aside").hidden = !aside();
+    byId("aside").textContent = `${aside()?.optional.split(":")[0]} (D)`;
+    history.replaceState(null, "", `#${slide.id}`);
+  }
+
+  // The optional page that comes next, if one does.
+  function aside() {
+    const later = slides.slice(slides.indexOf(current) + 1);
+    const next = later.find((slide) => !slide.optional || slide.section !== current.section);
+    return next?.optional ? next : undefined;
+  }
+
+  function turn(step) {
+    const index = slides.indexOf(current);
+    const ahead = step > 0 ? slides.slice(index + 1) : slides.slice(0, index).reverse();
+    show(ahead.find((slide) => !slide.optional || slide.section === current.section));
+  }
+
+  function showAddressed() {
+    const id = location.hash.slice(1);
+    const cell = (text) => Number(text.split("-")[1]);
+    const nearest = slides.find((slide) => !slide.optional && cell(slide.id) >= cell(id));
+    show(slides.find((slide) => slide.id === id) ?? nearest ?? slides[0]);
+  }
+
+  function number() {
+    let [page, extra] = [0, 0];
+    for (const slide of slides) {
+      [page, extra] = slide.optional ? [page, extra + 1] : [page + 1, 0];
+      slide.number = page + (extra ? String.fromCharCode(97 + ((extra - 1) % 26)) : "");
+      Object.assign(slide.element.dataset, { id: slide.id, number: slide.number });
+      slide.element.classList.toggle("unprinted", /^(Hint|Solution)/.test(slide.optional));
+      if (slide.kind === "title") slide.element.append(byId("motif").content.cloneNode(true));
+    }
+  }
+
+  // Pages are measured at one size, so that their numbers are the same on every screen.
+  function layOut(change) {
+    returnFigure();
+    change?.();
+    stage.replaceChildren();
+    deck.style.setProperty("--height", `${HEIGHT}px`);
+    slides = ibpPaginate(document.querySelectorAll("main > section"), stage);
+    number();
+    fitScreen();
+    showAddressed();
+  }
+
+  function toggleOverview() {
+    if (overview.open) return overview.close();
+    ibpOverview(overview.firstElementChild, slides, current, (slide) => {
+      overview.close();
+      show(slide);
+    });
+    overview.showModal();
+    overview.querySelector("[aria-current]")?.focus();
+  }
+
+  function toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else document.documentElement.requestFullscreen?.();
+  }
+
+  const [next, back] = [() => turn(1), () => turn(-1)];
+  const blank = () => document.body.classList.add("blank");
+  const openAside = () => show(aside());
+  const CLICKER = { PageDown: next, PageUp: back };
+  const LETTERS = { o: toggleOverview, f: toggleFullScreen, d: openAside, b: blank, ".": blank };
+  const MOVES = {
+    " ": (event) => turn(event.shiftKey ? -1 : 1),
+    ArrowRight: next,
+    ArrowDown: next,
+    ArrowLeft: back,
+    ArrowUp: back,
+    Home: () => show(slides[0]),
+    End: () => show(slides.findLast((slide) => !slide.optional)),
+  };
+
+  function moveInOverview(event) {
+    const cards = [...overview.querySelectorAll("button")];
+    const step = ["ArrowRight", "ArrowDown"].includes(event.key) ? 1 : -1;
+    cards[cards.indexOf(document.activeElement) + step]?.focus();
+  }
+
+  function actionFor({ key, target }) {
+    if (document.body.classList.contains("blank")) {
+      return () => document.body.classList.remove("blank");
+    }
+    if (key in CLICKER) {
+      overview.close();
+      return CLICKER[key];
+    }
+    const inControl = target.matches("input, select, textarea, [role=slider]");
+    const typing = inControl && !target.matches("[type=range], [type=checkbox], [role=slider]");
+    if (key === "Escape" && inControl) return () => target.blur();
+    if (!typing && key.toLowerCase() in LETTERS) return LETTERS[key.toLowerCase()];
+    if (overview.open) return key.startsWith("Arrow") ? moveInOverview : undefined;
+    return inControl ? undefined : MOVES[key];
+  }
+
+  function press(event) {
+    const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actionFor(event);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action(event);
+  }
+
+  document.body.classList.add("slides");
+  const pictures = [...document.querySelectorAll("main :not(figure, figure *) > img")];
+  await Promise.allSettled([
+    ...[...document.fonts].map((font) => font.load()),
+    ...pictures.map((picture) => picture.decode()),
+  ]);
+  layOut();
+  addEventListener("keydown", press, { capture: true });
+  addEventListener("resize", fitScreen);
+  addEventListener("hashchange", showAddressed);
+  addEventListener("click", () => document.body.classList.remove("blank"));
+  overview.addEventListener("click", (event) => event.target === overview && overview.close());
+  const buttons = { back, forward: next, aside: openAside };
+  Object.assign(buttons, { "show-overview": toggleOverview, "full-screen": toggleFullScreen });
+  for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
+  return { layOut, fitFigure, press };
+}
