@@ -1,0 +1,71 @@
+"""What `present` and `site` ask of a notebook's kernel. It is imported there."""
+
+import io
+from base64 import b64encode
+
+from IPython.display import JSON
+from PIL import Image
+
+from ibp_lecture.classroom.live.figure import figure_of
+from ibp_lecture.classroom.live.frames import Message
+from ibp_lecture.classroom.live.sliders import describe
+from ibp_lecture.classroom.live.widget import PLAYERS
+from ibp_lecture.kit.site.grid import Grid
+
+_SITE_WIDTH = 1280  # pixels
+_SITE_COLOURS = 96
+
+
+def call(function: str, *arguments: object) -> JSON:
+    return JSON(globals()[function](*arguments))
+
+
+def live_spec(model_id: str) -> Message:
+    """The player's settings, without the first picture, which the page has already."""
+    spec = PLAYERS[model_id].spec
+    return spec | {"first": {key: value for key, value in spec["first"].items() if key != "url"}}
+
+
+def live_frame(request: Message) -> Message:
+    return PLAYERS[request["id"]].frames.answer(request | {"position": tuple(request["position"])})
+
+
+def site_plan(model_id: str) -> Message:
+    """The player's settings in the site, and the position of each frame that it needs."""
+    figure = figure_of(model_id)
+    grid = Grid(figure.controls, costly=figure.runs)
+    frames = {
+        "-".join(map(str, coarse)): position
+        for coarse, position in grid.positions()
+        if figure.allowed(position)
+    }
+    spec = {
+        "description": figure.description,
+        "controls": describe(grid.controls),
+        "ahead": True,
+        "runs": False,
+        "first": {"headline": PLAYERS[model_id].spec["first"]["headline"]},
+        "note": grid.note(),
+    }
+    return {"spec": spec, "frames": frames}
+
+
+def site_frame(model_id: str, position: list[int]) -> Message:
+    figure = figure_of(model_id)
+    try:
+        picture = figure.draw(tuple(position), run=True)
+        image = picture.pixels(_SITE_WIDTH)
+    except Exception as error:
+        where = f"{figure.name} at {figure.recipe(tuple(position))}"
+        return {"error": f"{where} stopped with {type(error).__name__}: {error}"}
+    return {"webp": b64encode(_small_webp(image)).decode(), "headline": picture.headline}
+
+
+def _small_webp(image: Image.Image) -> bytes:
+    """Few colours, stored exactly: smaller and sharper than a lossy picture of a plot."""
+    file = io.BytesIO()
+    few = image.quantize(_SITE_COLOURS, Image.Quantize.FASTOCTREE)
+    palette = few.getpalette() or []
+    few.putpalette([255 if level > 252 else level for level in palette])  # the paper stays white
+    few.save(file, "webp", lossless=True, method=1, quality=25)
+    return file.getvalue()

@@ -1,0 +1,108 @@
+"""Write the site: a page and a notebook for each lesson, and all that the pages load."""
+
+import asyncio
+import mimetypes
+import sys
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+import nbformat
+from joblib import cpu_count
+from nbformat import NotebookNode
+from tqdm import tqdm
+
+from ibp_lecture.kit import course
+from ibp_lecture.kit.kernel import code_cells
+from ibp_lecture.kit.pages import render
+from ibp_lecture.kit.pages.cutter import Page, cut
+from ibp_lecture.kit.pages.lessons import LessonError, lesson_of, notebooks_in, read_notebook
+from ibp_lecture.kit.site.drawing import fill_outputs, work_in
+from ibp_lecture.kit.site.folder import FolderError, SiteFolder, digest
+
+_MOST_KERNELS = 4
+_BAR = "Drawing the frames: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} to go"
+
+
+def site_command(folder: Path, student: bool = False) -> None:
+    """Build the site of the course's notebooks, and say what was done."""
+    own_copies = course.INSTALLED and notebooks_in(Path.cwd())
+    source = Path.cwd() if own_copies else course.NOTEBOOKS
+    try:
+        site = build_site(source, folder.expanduser(), student)
+    except (LessonError, FolderError) as error:
+        sys.exit(f"ibp-lecture: {error}\nNothing was changed.")
+    except KeyboardInterrupt:
+        sys.exit("ibp-lecture: interrupted. Nothing was changed.")
+    done = f"Wrote {site.written:,} files." if site.written else "Nothing has changed."
+    print(f"{done} The site takes {site.size() / 1e6:.0f} MB. Open {site.root / 'index.html'}")
+
+
+def build_site(source: Path, folder: Path, student: bool = False) -> SiteFolder:
+    """Write to `folder` the site of all the notebooks in `source`."""
+    site = SiteFolder(folder)
+    notebooks = {path: read_notebook(path) for path in notebooks_in(source)}
+    if any(path.stem.lower() == "index" for path in notebooks):
+        raise LessonError("index.ipynb would take the place of the site's index: rename it.")
+    if student:
+        notebooks = {path: course.without_solutions(each) for path, each in notebooks.items()}
+
+    with site:
+        for path, notebook in notebooks.items():
+            text = (nbformat.writes(notebook) + "\n").encode() if student else path.read_bytes()
+            site.write(path.name, text)
+        asyncio.run(_run_all(notebooks, site))
+        _write_pages(notebooks, site)
+        for name, path in render.assets().items():
+            site.write(f"assets/{name}", path.read_bytes())
+        site.write(".nojekyll", b"")  # GitHub Pages would leave out names that begin with _
+    return site
+
+
+async def _run_all(notebooks: dict[Path, NotebookNode], site: SiteFolder) -> None:
+    work = {path: sum(map(work_in, code_cells(each))) for path, each in notebooks.items()}
+    kernels = asyncio.Semaphore(min(cpu_count(), _MOST_KERNELS))
+    seconds = 0.5 if sys.stderr.isatty() else 20  # a log keeps every line
+
+    async def run(path: Path) -> None:
+        async with kernels:
+            await fill_outputs(
+                path, notebooks[path], site, lambda step: bar.update(min(step, bar.total - bar.n))
+            )
+
+    total = sum(work.values()) or 1
+    with tqdm(total=total, bar_format=_BAR, mininterval=seconds, miniters=0, smoothing=0) as bar:
+        try:
+            async with asyncio.TaskGroup() as group:
+                for path in sorted(work, key=work.__getitem__, reverse=True):
+                    group.create_task(run(path))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        bar.update(total - bar.n)
+
+
+def _write_pages(notebooks: dict[Path, NotebookNode], site: SiteFolder) -> None:
+    def store(picture: bytes, media_type: str) -> str:
+        name = f"pictures/{digest(picture)}{mimetypes.guess_extension(media_type)}"
+        site.write(name, picture)
+        return name
+
+    addresses = {path.name: quote(f"{path.stem}.html") for path in notebooks}
+    lessons = []
+    for path, notebook in notebooks.items():
+        lessons.append(lesson_of(path, notebook))
+        pages = cut(notebook, path.parent, store)
+        _point_links_into_the_site(pages, addresses | {"README.md": "index.html"})
+        site.write(f"{path.stem}.html", render.lesson_page(lessons[-1], pages).encode())
+    site.write("index.html", render.index_page(lessons).encode())
+
+
+def _point_links_into_the_site(pages: list[Page], addresses: dict[str, str]) -> None:
+    """A link to a file that the site lacks becomes plain text."""
+    for link in (a for page in pages for block in page.blocks for a in block.select("a[href]")):
+        target = urlsplit(str(link["href"]))
+        if target.scheme or target.netloc or not target.path:
+            continue
+        if address := addresses.get(unquote(target.path).removeprefix("./")):
+            link["href"] = address
+        else:
+            link.unwrap()

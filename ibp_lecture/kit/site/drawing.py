@@ -1,0 +1,122 @@
+"""Run a notebook, and draw the frames of its figures, unless the last site has them."""
+
+import json
+import os
+import subprocess
+from base64 import b64decode
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from nbconvert.filters import strip_ansi
+from nbformat import NotebookNode
+
+from ibp_lecture.kit.kernel import Json, Kernel, code_cells, live_pictures
+from ibp_lecture.kit.pages.lessons import LessonError
+from ibp_lecture.kit.pages.outputs import PLAYER
+from ibp_lecture.kit.site.changes import cell_keys
+from ibp_lecture.kit.site.folder import SiteFolder
+
+Advance = Callable[[float], object]
+
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+def work_in(cell: NotebookNode) -> int:
+    """A cell's rough share of the progress bar."""
+    return 50 if "explore(" in cell.source else 1
+
+
+async def fill_outputs(
+    path: Path, notebook: NotebookNode, site: SiteFolder, advance: Advance
+) -> None:
+    """Give each code cell fresh outputs, and each live figure's picture its player's settings."""
+    cells = code_cells(notebook)
+    keys = cell_keys(cells, path.parent, site.root)
+    pending = []
+    for cell, key in zip(cells, keys, strict=True):
+        if _reuse(cell, key, site):
+            advance(work_in(cell))
+        else:
+            pending.append(key)
+    if not pending:
+        return
+
+    async with _kernel_in(path.parent) as kernel:
+        for cell, key in list(zip(cells, keys, strict=True))[: keys.index(pending[-1]) + 1]:
+            try:
+                outputs = await kernel.run(cell)  # a later cell may need it, even if it is kept
+                if key in pending:
+                    cell.outputs = _checked(cell, outputs)
+                    await _draw_figures(cell, key, kernel, site, advance)
+                    site.write(f"outputs/{key}.json", json.dumps(cell.outputs).encode())
+            except (DeadKernelError, LessonError) as error:
+                number = next(n for n, other in enumerate(notebook.cells, 1) if other is cell)
+                raise LessonError(f"{path.name}, cell {number}: {error}") from error
+
+
+def _reuse(cell: NotebookNode, key: str, site: SiteFolder) -> bool:
+    name = f"outputs/{key}.json"
+    if (stored := site.read(name)) is None:
+        return False
+    cell.outputs = nbformat.from_dict(json.loads(stored))
+    specs = filter(None, (output.get("metadata", {}).get(PLAYER) for output in cell.outputs))
+    frames = [f"{spec['folder']}/{frame}.webp" for spec in specs for frame in spec["headlines"]]
+    return all(site.keep(file) for file in [*frames, name])
+
+
+def _checked(cell: NotebookNode, outputs: list[NotebookNode]) -> list[NotebookNode]:
+    tags = cell.metadata.get("tags", [])
+    if "exercise" in tags:
+        return []
+    for output in outputs:
+        if output.output_type == "error":
+            if "raises-exception" not in tags:
+                raise LessonError(f"{output.ename}: {strip_ansi(output.evalue)}")
+            output.traceback = []
+    # Warnings and tracebacks hold the paths of this machine, and the site is to be published.
+    return [output for output in outputs if output.get("name") != "stderr"]
+
+
+async def _draw_figures(
+    cell: NotebookNode, key: str, kernel: Kernel, site: SiteFolder, advance: Advance
+) -> None:
+    figures = list(live_pictures(cell.outputs))
+    for number, (model_id, picture) in enumerate(figures):
+        plan = _answered(await kernel.call("site_plan", model_id))
+        folder, headlines = f"frames/{key}-{number}", {}
+        for name, position in plan["frames"].items() if plan["spec"]["controls"] else ():
+            frame = _answered(await kernel.call("site_frame", model_id, position))
+            site.write(f"{folder}/{name}.webp", b64decode(frame["webp"]))
+            headlines[name] = frame["headline"]
+            advance(work_in(cell) / len(figures) / len(plan["frames"]))
+        picture.metadata[PLAYER] = plan["spec"] | {"folder": folder, "headlines": headlines}
+    if not figures:
+        advance(work_in(cell))
+
+
+def _answered(answer: Json) -> Json:
+    if "error" in answer:
+        raise LessonError(answer["error"])
+    return answer
+
+
+@asynccontextmanager
+async def _kernel_in(folder: Path) -> AsyncIterator[Kernel]:
+    """A kernel of this Python, whichever others are installed."""
+    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    kernel = Kernel(manager)
+    quiet = subprocess.DEVNULL
+    try:
+        await manager.start_kernel(
+            cwd=str(folder), env=os.environ | _ONE_THREAD, stdout=quiet, stderr=quiet
+        )
+        await kernel.connect()
+        yield kernel
+    finally:
+        kernel.disconnect()
+        await manager.shutdown_kernel(now=True)
