@@ -1,14 +1,12 @@
-"""The `ibp-lecture` command."""
+"""The `ibp-lecture` command. Each branch imports what it needs, so that the others start fast."""
 
 import argparse
 import os
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
-from ibp_lecture.kit import course
-from ibp_lecture.kit.figures import write_figures
+from ibp_lecture.kit import writing
 
 _FIRST_NOTEBOOK = "01_indian_buffet_process.ipynb"
 
@@ -25,17 +23,9 @@ def main() -> None:
         elif arguments[0] == "present" and not {"-h", "--help"} & set(arguments):
             _present(arguments[1:])
         else:
-            options = parser.parse_args(arguments)
-            if options.command == "copy":
-                _copy(options.folder, options.student)
-            else:
-                paths = write_figures(options.folder, options.format)
-                print(f"Wrote {len(paths)} {options.format} figures.")
+            _write(parser.parse_args(arguments))
     except OSError as error:
-        sys.exit(
-            f"ibp-lecture: cannot write {error.filename} ({error.strerror}): "
-            "choose a folder that you can write to."
-        )
+        sys.exit(f"ibp-lecture: {writing.explain(error)}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,32 +35,47 @@ def _parser() -> argparse.ArgumentParser:
         "Options such as --port 9000 go to Jupyter.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="[command]")
-    commands.add_parser("present", help="serve the course through Voila, with the code hidden")
-    copy = commands.add_parser("copy", help="copy the notebooks, never overwriting a file")
-    copy.add_argument("folder", type=Path, metavar="DIR")
-    copy.add_argument("--student", action="store_true", help="leave out the solutions")
-    figures = commands.add_parser("figures", help="write the lecture's 16 figures")
-    figures.add_argument("folder", type=Path, metavar="DIR")
+    present = commands.add_parser(
+        "present",
+        help="show the course as slides, with live sliders",
+        epilog="Other options go to the server, which is Voila.",
+    )
+    present.add_argument("path", nargs="?", help="a notebook or a folder, in place of the course")
+    present.add_argument("--port", type=int, metavar="N", help="listen on this port")
+    present.add_argument("--no-browser", action="store_true", help="only print the address")
+
+    def writer(name: str, purpose: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=purpose)
+        command.add_argument("folder", type=Path, metavar="DIR")
+        return command
+
+    site = writer("site", "write the course as web pages whose sliders need no Python")
+    copy = writer("copy", "copy the notebooks, never overwriting a file")
+    for command in site, copy:
+        command.add_argument("--student", action="store_true", help="leave out the solutions")
+    writer("handout", "write the notebooks and a wheel for students, with no solutions")
+    figures = writer("figures", "write the lecture's 16 figures")
     figures.add_argument("--format", choices=["pdf", "eps", "svg", "png"], default="pdf")
     return parser
 
 
-def _copy(folder: Path, student: bool = False) -> None:
-    written, kept = course.copy_course(folder, student)
-    files = "1 file" if len(written) == 1 else f"{len(written)} files"
-    print(f"Copied {files}." if written else "Nothing new to copy.")
-    for name in kept:
-        print(f"Kept your {name}, which differs. To get a fresh one, rename or delete it.")
-    if student and any(name.endswith(".ipynb") for name in kept):
-        print("A notebook that was kept may still hold its solutions.")
+def _write(options: argparse.Namespace) -> None:
+    if options.command == "site":
+        from ibp_lecture.kit.site.build import site_command
 
+        site_command(options.folder, options.student)
+    elif options.command == "copy":
+        from ibp_lecture.kit.course import copy_command
 
-def _course_folder() -> Path:
-    """A clone's own notebooks, or else copies in the current folder."""
-    if not course.INSTALLED:
-        return course.NOTEBOOKS
-    _copy(Path.cwd())
-    return Path.cwd()
+        copy_command(options.folder, options.student)
+    elif options.command == "handout":
+        from ibp_lecture.kit.handout import handout_command
+
+        handout_command(options.folder)
+    else:
+        from ibp_lecture.kit.figures import figures_command
+
+        figures_command(options.folder, options.format)
 
 
 def _open_lab(arguments: list[str]) -> None:
@@ -79,20 +84,28 @@ def _open_lab(arguments: list[str]) -> None:
         options.append("--allow-root")
     if not any("default_url" in argument for argument in arguments):
         options.append(f"--LabApp.default_url=/lab/tree/{_FIRST_NOTEBOOK}")
+    _enter_course()
     _serve("jupyterlab", [*options, *arguments])
 
 
 def _present(arguments: list[str]) -> None:
-    if find_spec("voila") is None:
-        sys.exit(
-            "ibp-lecture: present needs Voila: run `pip install voila`, "
-            "or in a clone `uv run --extra present ibp-lecture present`."
-        )
-    _serve("ibp_lecture.kit.projector", arguments)
+    options_before = ["", *arguments]
+    own_path = any(
+        Path(argument).exists() and (before == "--no-browser" or "=" in before or before[:1] != "-")
+        for before, argument in zip(options_before, arguments, strict=False)
+    )
+    if not own_path:
+        _enter_course()
+    _serve("ibp_lecture.kit.present.server", arguments)
+
+
+def _enter_course() -> None:
+    from ibp_lecture.kit.course import course_folder
+
+    os.chdir(course_folder())
 
 
 def _serve(module: str, arguments: list[str]) -> None:
-    os.chdir(_course_folder())
     command = [sys.executable, "-P", "-m", module, *arguments]
     sys.stdout.flush()
     if os.name == "posix":

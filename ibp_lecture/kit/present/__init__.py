@@ -1,0 +1,1 @@
+"""`ibp-lecture present`: the course as slides, with a kernel behind the sliders."""

@@ -1,0 +1,46 @@
+"""Voilà's server, with a token, serving our slides. `ibp-lecture present` runs this module."""
+
+import sys
+import webbrowser
+from html import escape
+from pathlib import Path
+from threading import Thread
+from urllib.parse import urlencode
+
+import voila.app
+
+from ibp_lecture.kit.present.handlers import routes
+
+
+class Voila(voila.app.Voila):  # options such as --port find their application by its class's name
+    @property
+    def display_url(self) -> str:
+        """Voilà would print a configured token as three dots."""
+        address, token = super().display_url.partition("?")[0], self.identity_provider.token
+        return f"{address}?{urlencode({'token': token})}" if token else address
+
+    def init_handlers(self) -> list[tuple[object, ...]]:
+        folder = Path(self.root_dir).resolve()
+        only = Path(self.notebook_path).name if self.notebook_path else None
+        ours = [
+            (self.server_url.rstrip("/") + pattern, *rest)
+            for pattern, *rest in routes(folder, only)
+        ]
+        return ours + super().init_handlers()
+
+    def launch_browser(self) -> None:
+        """Voilà would leave the token out of the address, and the class would see a login page."""
+        page = Path(self.connection_dir, "open.html")  # private, which a command line is not
+        address = escape(self.display_url)
+        page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "utf-8")
+        browser = webbrowser.get(self.browser) if self.browser else webbrowser
+        Thread(target=browser.open, args=[page.as_uri()]).start()
+
+
+if __name__ == "__main__":
+    server = Voila.instance(auto_token=True)  # unlike Jupyter, Voilà has none by default
+    try:
+        server.initialize()
+    except ValueError as error:
+        sys.exit(f"ibp-lecture: {error}")
+    server.start()
