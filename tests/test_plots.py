@@ -6,7 +6,7 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ibp_lecture import coupled, sample_beta_bernoulli, sample_beta_process
+from ibp_lecture import coupled, sample_beta_bernoulli, sample_beta_process, theory
 from ibp_lecture.classroom import plots
 from ibp_lecture.classroom.plots.style import STYLE, room_for
 
@@ -125,3 +125,41 @@ def test_log_axes_grow_rather_than_crop():
 
 def test_a_limit_doubles():
     assert [room_for(needed, 25) for needed in (0, 25, 26, 50, 101)] == [25, 25, 50, 50, 200]
+
+
+BUFFET = [[1, 1, 0], [0, 1, 1], [1, 1, 0]]
+
+
+def replay(step, Z=BUFFET):
+    axes = Figure(figsize=(10, 4.2)).subplots(1, 2)
+    return plots.plot_buffet_step(axes, Z, 2, step), *axes
+
+
+def test_the_buffet_is_replayed_one_coin_at_a_time():
+    assert [replay(step)[0] for step in range(1, 8)] == [
+        "Customer 1 arrives. Dishes tried so far: 0",
+        "Customer 1 expects α / i = 2.00 new dishes, and tries 2",
+        "Customer 2 arrives. Dishes tried so far: 2",
+        "Customer 2, dish 1: the chance of taking it is m / i = 1/2. Passed",
+        "Customer 2, dish 2: the chance of taking it is m / i = 1/2. Taken",
+        "Customer 2 expects α / i = 1.00 new dishes, and tries 1",
+        "Customer 3 arrives. Dishes tried so far: 3",
+    ]
+    _, matrix, _ = replay(8)
+    labels = " ".join(text.get_text() for text in matrix.texts)
+    assert labels == "new new 1/2 1/2 new 1/3 2/3 1/3"
+    waiting = (matrix.collections[0].get_facecolors() == 1).all(axis=1)
+    assert waiting.tolist() == [False] * 6 + [True] * 2
+
+
+def test_the_filled_bars_multiply_to_the_probability_of_the_matrix():
+    bars = [bar for step in range(1, 12) for bar in replay(step)[2].patches]
+    chances = [bar.get_height() for bar in bars if bar.get_facecolor() != (1, 1, 1, 1)]
+    # The first customer's two dishes could have been written in either order.
+    assert np.log(2 * np.prod(chances)) == pytest.approx(theory.log_pmf(BUFFET, 2))
+
+
+def test_a_replay_takes_columns_in_any_order_and_refuses_a_step_past_the_end():
+    assert replay(9, Z=np.c_[[0, 1, 0], [0, 0, 0], [1, 0, 1], [1, 1, 1]])[0] == replay(9)[0]
+    with pytest.raises(ValueError, match="step must be at most 11"):
+        replay(12)

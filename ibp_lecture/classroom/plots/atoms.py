@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ibp_lecture import matrices, theory
 from ibp_lecture.arrays import Array, Matrix
-from ibp_lecture.classroom.plots.style import COLOURS, room_for, shades_of, whole_ticks
+from ibp_lecture.classroom.plots.style import COLOURS, log_axis, room_for, shades_of, whole_ticks
 
 
 def plot_atoms(
@@ -37,6 +37,31 @@ def plot_owners(
     ax.set(xlim=(-0.01, 1.01), ylim=(1.03 * height, 1 - 0.03 * height))
     ax.set(xlabel="Feature space, θ", ylabel="Objects")
     whole_ticks(ax.yaxis)
+
+
+def plot_posterior(
+    ax: Axes,
+    weights: ArrayLike,
+    locations: ArrayLike,
+    intervals: ArrayLike,
+    ids: ArrayLike | None = None,
+    *,
+    bottom: float = 1e-4,
+) -> None:
+    """Each atom's true weight (dot) and its interval (bar), on a log axis that ends at `bottom`.
+
+    `intervals` is the pair (lows, highs). An atom whose interval is NaN is unseen, and hollow.
+    """
+    weights, locations = np.asarray(weights), np.asarray(locations)
+    lows, highs = np.asarray(intervals)
+    seen = ~np.isnan(lows)
+    colours = np.take(COLOURS, shades_of(ids, weights.size))[seen].tolist()
+    ax.plot(locations[~seen], weights[~seen], "o", color="0.4", markerfacecolor="none")
+    ax.vlines(locations[seen], lows[seen], highs[seen], colors=colours, linewidth=3)
+    ax.scatter(locations[seen], weights[seen], 30, colours, edgecolors="black", zorder=3)
+    ax.set(xlim=(-0.02, 1.02), xticks=[0, 0.5, 1], xlabel="Feature space, θ")
+    ax.set_ylabel(f"Weight, cut off at {bottom:g}")
+    log_axis(ax.yaxis, bottom, 1.3)
 
 
 def plot_levy_surface(
@@ -67,7 +92,9 @@ def plot_levy_surface(
     ax.plot(locations, weights, 0, "o", color=COLOURS[1], markersize=5, zorder=5)
 
     ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, top), xticks=[], yticks=[0, 0.5, 1])
-    ax.set(xlabel="Location, θ", ylabel="Weight, w", zlabel="Lévy density", zticks=[0, top])
+    ax.set(
+        xlabel="Location, θ", ylabel="Weight, w", zlabel="Lévy density, cut off", zticks=[0, top]
+    )
     ax.xaxis.labelpad = ax.zaxis.labelpad = -8
     ax.zaxis.set_rotate_label(False)
     ax.zaxis.label.set_rotation(90)

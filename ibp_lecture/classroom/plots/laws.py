@@ -77,7 +77,7 @@ def plot_degrees(
     expected = theory.expected_degree_counts(alpha, n, sigma=sigma, c=c)
     shares = binned(counts, int(counts.sum()))
     _line(ax, centres, binned(expected, expected.sum()))
-    if sigma > 0:
+    if sigma > 0 and alpha > 0:
         limit = theory.limiting_degree_share(np.arange(1, n + 1), sigma)
         _line(ax, centres, binned(limit, 1), style="--")
     _dots(ax, centres, shares, series, label)

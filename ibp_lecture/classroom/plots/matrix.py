@@ -14,7 +14,7 @@ _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
 _SQUARE_CODES = [Path.MOVETO, Path.LINETO, Path.LINETO, Path.LINETO, Path.CLOSEPOLY]
 
 # Sizes of a cell, in hundredths of an inch, so that they hold at any resolution.
-_ROOMY, _LEGIBLE, _VISIBLE = 5, 3, 1.3
+_ROOMY, _LEGIBLE, _VISIBLE = 5, 4, 1.3
 
 
 def plot_matrix(
@@ -31,7 +31,8 @@ def plot_matrix(
 
     panel = np.array(ax.bbox.size) * 100 / ax.figure.dpi
     slot = panel / (width, height)
-    cell = _cell_size(slot, room_per_used_column=panel[0] / max(np.unique(columns).size, 1))
+    used = np.unique(columns).size
+    cell = _cell_size(slot, mostly_empty=used < K / 2 and used * _LEGIBLE < panel[0] / 2)
     square = _SQUARE * cell / slot
     centres = np.column_stack([columns + 1, rows + 1])
     shades = shades_of(ids, K)[columns]
@@ -69,11 +70,10 @@ def plot_buffet(
     plot_matrix(ax, binary, ids, width=width, height=height)
 
 
-def _cell_size(slot: Array, room_per_used_column: float) -> Array:
+def _cell_size(slot: Array, mostly_empty: bool) -> Array:
     """Leave a gap between roomy cells. Widen hairlines, the more if most columns are empty."""
     if slot.min() >= _ROOMY:
         return slot - 1
-    mostly_empty = room_per_used_column >= 2 * _LEGIBLE
     return np.maximum(slot, (_LEGIBLE if mostly_empty else _VISIBLE, _VISIBLE))
 
 
