@@ -157,7 +157,8 @@ def _columns(
     def block(features: Array) -> csc_array:
         wet = features.repeat(drops[features])
         landing = rng.uniform(start[wet], stop[wet])
-        hit = np.searchsorted(edges[:-1], landing, side="right") - 1
+        along = np.argsort(landing)  # searching in order stays in the processor's cache
+        wet, hit = wet[along], np.searchsorted(edges[:-1], landing[along], side="right") - 1
 
         offered = features.repeat(coins[features])
         run_ends = np.cumsum(coins[features]).repeat(coins[features])
