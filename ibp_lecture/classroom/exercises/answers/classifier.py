@@ -1,32 +1,111 @@
 """Answers to notebook 7's exercises."""
 
-from typing import Any
-
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
-from ibp_lecture.classroom.exercises.exercise import Exercise
+from ibp_lecture.arrays import Array
+from ibp_lecture.classroom.exercises.exercise import Cases, Exercise
 
 
 def _one_weight() -> tuple[float, float]:
     return stats.skewnorm.stats(1, moments="mv")
 
 
-def _incremental_gap(X: np.ndarray, y: np.ndarray) -> float:
-    from ibp_lecture.bpm import BayesPointMachine
+def _chance_positive(mean: float, variance: float) -> float:
+    return special.ndtr(mean / np.sqrt(variance))
+
+
+def _v(z: float) -> float:
+    return np.sqrt(2 / np.pi) / special.erfcx(-z / np.sqrt(2))
+
+
+def _gaps(X: Array, y: Array, forget: bool = False) -> Array:
+    from ibp_lecture.bpm import BayesPointMachine  # here, or every notebook would load numba
 
     half, model = len(y) // 2, BayesPointMachine()
-    model.partial_fit(X[:half], y[:half], np.unique(y)).partial_fit(X[half:], y[half:])
-    return np.abs(model.weight_mean_ - BayesPointMachine().fit(X, y).weight_mean_).max()
+    if not forget:
+        model.partial_fit(X[:half], y[:half], np.unique(y))
+    model.partial_fit(X[half:], y[half:], np.unique(y))
+    return np.abs(model.weight_mean_ - BayesPointMachine().fit(X, y).weight_mean_)
 
 
-def _labelled_rows() -> list[tuple[Any, ...]]:
+def _labelled_rows() -> Cases:
     tables = np.random.default_rng(0).normal(size=(2, 40, 3))
     return [(X, X.argmax(axis=1)) for X in tables]
 
 
 EXERCISES = {
-    "one weight": Exercise(_one_weight, tolerance=0.003),
-    "incremental gap": Exercise(_incremental_gap, _labelled_rows, tolerance=0.03),
-    "same picture": Exercise(lambda: 4),
+    "one weight": Exercise(
+        _one_weight,
+        decimals=3,
+        mistakes={
+            "That is the answer with no noise: we learn the sign of w + ε, not of w.": lambda: (
+                stats.halfnorm.stats()
+            ),
+            "Those are the moments of w + ε. Go back from it to w.": lambda: stats.halfnorm.stats(
+                scale=np.sqrt(2)
+            ),
+            "The second number is a standard deviation; give the variance.": lambda: (
+                _one_weight()[0],
+                np.sqrt(_one_weight()[1]),
+            ),
+            "The mean is right, but w stays uncertain even when w + ε is known.": lambda: (
+                _one_weight()[0],
+                _one_weight()[1] - 0.5,
+            ),
+        },
+    ),
+    "cavity": Exercise(
+        lambda: _chance_positive(2 / 3, 1 / 3 + 1),
+        decimals=3,
+        mistakes={
+            "That uses the posterior, which has seen the item. Divide its message out.": lambda: (
+                _chance_positive(1, 1 / 4 + 1)
+            ),
+            "That multiplies by the message, and so counts the item twice.": lambda: (
+                _chance_positive(6 / 5, 1 / 5 + 1)
+            ),
+            "The noise ε is missing from the variance.": lambda: _chance_positive(2 / 3, 1 / 3),
+            "The cavity's own variance is missing.": lambda: _chance_positive(2 / 3, 1),
+        },
+    ),
+    "v and w": Exercise(
+        lambda z: (_v(z), _v(z) * (_v(z) + z)),
+        lambda: [(-1.0,), (0.5,), (2.0,), (-40.0,)],
+        tolerance=1e-6,
+        mistakes={
+            "w is the share of the variance that is lost, not the share that is left.": lambda z: (
+                _v(z),
+                1 - _v(z) * (_v(z) + z),
+            ),
+            "Check the sign of z in w.": lambda z: (_v(z), _v(z) * (_v(z) - z)),
+        },
+    ),
+    "incremental gap": Exercise(
+        lambda X, y: _gaps(X, y).max(),
+        _labelled_rows,
+        tolerance=0.005,
+        mistakes={
+            "The first half is forgotten: fit starts again from the prior.": lambda X, y: _gaps(
+                X, y, forget=True
+            ).max(),
+            "That is the average gap, not the largest.": lambda X, y: _gaps(X, y).mean(),
+        },
+    ),
+    "same picture": Exercise(
+        lambda: 4,
+        tolerance=1e-9,
+        mistakes={
+            "That is a standard deviation; both sliders set variances.": lambda: 2,
+            "More noise needs larger weights to overcome it, not smaller ones.": lambda: 0.25,
+        },
+    ),
+    "best factor": Exercise(
+        lambda: 0.1,
+        tolerance=1e-9,
+        mistakes={
+            "That is the best factor when the exponent is 0.": lambda: 0.2,
+            "That makes the machine too sure: the loss has begun to rise again.": lambda: 0.05,
+        },
+    ),
 }
