@@ -1,13 +1,12 @@
 """How the inner loops of `inference` and `bpm` are compiled."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar, cast
 
 from numba import njit
+
+from ibp_lecture.interrupts import interrupt_postponed
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -29,22 +28,6 @@ def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
     except RuntimeError:  # the install and the home folder are both read-only
         dispatcher = jit()(function)
     if hasattr(dispatcher, "compile"):  # NUMBA_DISABLE_JIT leaves a plain function
-        vars(dispatcher)["compile"] = _interrupt_postponed()(dispatcher.compile)
+        # An interrupt that lands in numba's compiler breaks it until Python is restarted.
+        vars(dispatcher)["compile"] = interrupt_postponed()(dispatcher.compile)
     return cast(Function, dispatcher)
-
-
-@contextmanager
-def _interrupt_postponed() -> Iterator[None]:
-    """Hold back an interrupt: one that lands in numba's compiler breaks it until a restart."""
-    handler = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(handler):
-        yield  # no interrupt is raised here
-        return
-    arrived: list[int] = []
-    signal.signal(signal.SIGINT, lambda number, _frame: arrived.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if arrived:
-            handler(signal.SIGINT, None)

@@ -15,6 +15,8 @@ from typing import TypeAlias, TypeVar
 
 from joblib import cpu_count
 
+from ibp_lecture.interrupts import interrupt_postponed
+
 Result = TypeVar("Result")
 Report: TypeAlias = Callable[[int, int], object]
 
@@ -49,8 +51,9 @@ def run_in_threads(
 
     threads = [Thread(target=work, daemon=True) for _ in range(min(len(jobs), cpu_count()))]
     try:
-        for thread in threads:
-            thread.start()
+        with interrupt_postponed():  # starting a thread takes such locks too
+            for thread in threads:
+                thread.start()
         while len(results) < len(jobs):
             try:
                 errand = errands.get(timeout=0.1)  # on Windows, an endless wait is deaf to Ctrl-C

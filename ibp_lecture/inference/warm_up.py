@@ -19,7 +19,7 @@ from ibp_lecture.inference.model import MAX_FEATURES, Model, State
 BUDGET = 8000
 _COST_OF_A_SCORE = 0.2  # in sweeps
 _TRIES_PER_ROUND = 60
-_PATIENCE = 2  # rounds without a gain before stopping
+_PATIENCE = 4  # rounds without a new record before stopping
 _GAIN = 3  # in log joint; anything less is the chain's own jitter
 
 
@@ -32,20 +32,22 @@ class WarmUp:
 
     def run(self, start: State) -> Iterator[State]:
         """Yield the start, and then the state after each round."""
-        state, fruitless = self.model.draw_parameters(start, self.rng), 0
+        state = self.model.draw_parameters(start, self.rng)
+        record, fruitless = -np.inf, 0
         yield state
         while fruitless < _PATIENCE and self.spent < BUDGET:
             state = self._settle(state)
-            better = self._improve(state)
-            fruitless = 0 if better else fruitless + 1
-            state = better or state
+            state = self._improved(state)
+            score = self._score(state)
+            fruitless = 0 if score > record + _GAIN else fruitless + 1
+            record = max(record, score)
             yield state
         if self.model.background:
             background, A = self.model.in_users_units(self.model.posterior_of_a(state))
             yield state._replace(Z=moves.on_plainest_background(state.Z, background, A))
 
-    def _improve(self, state: State) -> State | None:
-        """The first move that is still a gain once it has settled, if any is."""
+    def _improved(self, state: State) -> State:
+        """The first move that is still a gain once it has settled, or else the same state."""
         bar = self._score(state) + _GAIN
         for Z in islice(self._moves(state), _TRIES_PER_ROUND):
             trial = self._settle(state._replace(Z=Z))
@@ -53,7 +55,7 @@ class WarmUp:
                 return trial
             if self.spent >= BUDGET:
                 break
-        return None
+        return state
 
     def _moves(self, state: State) -> Iterator[Array]:
         """Other matrices to try: with a new column, untangled, then edited, best edits first."""
