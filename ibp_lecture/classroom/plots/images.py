@@ -1,28 +1,72 @@
-"""Pictures of images."""
+"""Pictures of images, and of the chains that look for their features."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
+from scipy import stats
+
+from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, round_up, whole_ticks
+
+__all__ = ["plot_images", "plot_posterior_of_k", "plot_traces"]
+
+_PIXEL_COLOURS = colormaps["RdBu"].with_extremes(bad="#E6C25A")
 
 
 def plot_images(
-    ax: Axes, images: ArrayLike, *, columns: int = 4, slots: int = 0, limit: float = 1.5
+    ax: Axes,
+    images: ArrayLike,
+    *,
+    columns: int = 4,
+    slots: int = 0,
+    limit: float = 1.5,
+    title: str | None = None,
 ) -> None:
-    """Square images, one a row, as tiles: white is 0, blue positive, red negative.
+    """Square images, one a row, as tiles: white is 0, blue positive, red negative, gold NaN.
 
     Colours saturate at ±`limit`. The grid has room for at least `slots` images.
     """
     images = np.asarray(images, dtype=float)
+    if images.ndim != 2:
+        raise ValueError(f"images must have one flattened image a row, got shape {images.shape}")
     side = round(images.shape[1] ** 0.5)
     if side**2 != images.shape[1]:
         raise ValueError(f"images must be square, but each has {images.shape[1]} pixels")
-    rows = -(-max(len(images), slots, 1) // columns)
+    rows = int(np.ceil(max(len(images), slots, 1) / columns))
     sheet = np.full((rows * (side + 1) + 1, columns * (side + 1) + 1, 4), 225, np.uint8)
     sheet[..., 3] = 255
-    tiles = colormaps["RdBu"](0.5 + images / (2 * limit), bytes=True).reshape(-1, side, side, 4)
+    tiles = _PIXEL_COLOURS(0.5 + images / (2 * limit), bytes=True).reshape(-1, side, side, 4)
     for k, tile in enumerate(tiles):
         y, x = 1 + (side + 1) * np.array(divmod(k, columns))
         sheet[y : y + side, x : x + side] = tile
     ax.imshow(sheet, interpolation="nearest")
     ax.set_axis_off()
+    if title is not None:
+        ax.set_title(title)
+
+
+def plot_traces(
+    ax: Axes, traces: Iterable[ArrayLike], *, dropped: int = 0, label: str = "", title: str = ""
+) -> None:
+    """One line a chain, ending in a marker of its own. The first `dropped` steps are on grey."""
+    if dropped:
+        ax.axvspan(0, dropped, color="0.88")
+    for k, trace in enumerate(traces):
+        colour, marker = COLOURS[k % len(COLOURS)], MARKERS[k % len(MARKERS)]
+        ax.plot(np.asarray(trace), color=colour, linewidth=1.5, marker=marker, markevery=[-1])
+    ax.set(xlabel="Sweep", ylabel=label, title=title)
+    whole_ticks(ax.xaxis, ax.yaxis)
+
+
+def plot_posterior_of_k(ax: Axes, prior_mean: float, trace: ArrayLike = ()) -> None:
+    """The Poisson prior of the number of features, in black, over a histogram of its trace."""
+    values, counts = np.unique(trace, return_counts=True)
+    right = round_up(max(prior_mean + 3 * prior_mean**0.5, values.max(initial=0)), least=20)
+    k = np.arange(right + 1)
+    ax.bar(values, counts / np.size(trace))
+    ax.plot(k, stats.poisson.pmf(k, prior_mean), color="black")
+    ax.set(title="Prior (black), posterior", xlabel="Features, K", ylabel="Probability")
+    ax.set(xlim=(-0.5, right + 0.5), ylim=(0, 1), yticks=[0, 0.5, 1])
+    whole_ticks(ax.xaxis)
