@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -65,7 +66,7 @@ def serve(command, folder, home):
     with log.open("wb") as file:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=file, stderr=file)
     try:
-        for _ in range(600):
+        for _ in range(1800):
             text = log.read_text(encoding="utf-8", errors="replace")
             if address := re.search(r"http://(localhost|127\.0\.0\.1):\d+/\S*token=\w+\s", text):
                 break
@@ -79,10 +80,14 @@ def serve(command, folder, home):
 
 
 def serve_lab(folder, home):
-    offline = "--LabApp.extension_manager=readonly"
-    return serve(
-        [COMMAND, f"--notebook-dir={folder}", "--expose-app-in-browser", offline], folder, home
-    )
+    options = [f"--notebook-dir={folder}", f"--port={free_port()}", "--expose-app-in-browser"]
+    return serve([COMMAND, *options, "--LabApp.extension_manager=readonly"], folder, home)
+
+
+def free_port():
+    """Tests run side by side, and two servers that start at once can pick the same port."""
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        return placeholder.getsockname()[1]
 
 
 @contextmanager

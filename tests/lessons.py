@@ -10,7 +10,7 @@ from refresh_notebooks import NOTEBOOKS
 
 from ibp_lecture.classroom.live.figure import LiveFigure
 
-each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name[:2])
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name.split("_")[0])
 
 
 def cells(path, tag=None):

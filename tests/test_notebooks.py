@@ -5,12 +5,16 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbformat
+import numpy as np
 import pytest
 from lessons import cells, each_notebook, live_figures
+from playing import ask, pixels, plain
 from refresh_notebooks import NOTEBOOKS, WIDGET_VIEW
 
 import ibp_lecture
@@ -39,52 +43,68 @@ def test_stored_form(path):
 @each_notebook
 def test_imported_names_are_public(path):
     source = "\n".join(cell.source for cell in cells(path))
-    for module, name in re.findall(r"\b(coupled|datasets|matrices|textbook|theory)\.(\w+)", source):
+    modules = "bipartite|coupled|datasets|matrices|textbook|theory"
+    for module, name in re.findall(rf"\b({modules})\.(\w+)", source):
         assert name in import_module(f"ibp_lecture.{module}").__all__
+    assert not re.search(r"ibp_lecture\.\w+\.\w+", source), (
+        "a notebook fixes a file's place for ever"
+    )
 
 
-def positions(sliders):
+@each_notebook
+def test_cells_are_short(path):
+    for cell in cells(path):
+        if cell.cell_type == "code" and "import " not in cell.source:
+            assert len(list(filter(None, cell.source.splitlines()))) <= 22, cell.source
+
+
+def positions(figure):
     """Each slider alone at each of its ends, then every combination of ends."""
-    start = {name: slider.index for name, slider in sliders.items()}
-    ends = {name: (0, len(slider.options) - 1) for name, slider in sliders.items()}
-    alone = [start | {name: end} for name in sliders for end in ends[name]]
-    together = [
-        dict(zip(ends, corner, strict=True)) for corner in itertools.product(*ends.values())
+    ends = [
+        (control.start,) if control.kind == "seed" else (0, len(control.values) - 1)
+        for control in figure.controls
     ]
-    return [*alone, *together, start]
+    start = figure.start
+    alone = [(*start[:k], end, *start[k + 1 :]) for k in range(len(ends)) for end in ends[k]]
+    every = dict.fromkeys([*alone, *itertools.product(*ends)])
+    return [with_c_at_its_wall(figure, position) for position in every]
 
 
-def clipped_text(figure):
-    page = figure.bbox.padded(1)
-    texts = list(figure.texts)
-    for ax in figure.axes:
-        texts += [ax.title, *(ax.get_legend().texts if ax.get_legend() else [])]
-        texts += [ax.xaxis.label, ax.yaxis.label] if ax.axison else []
-    boxes = {text.get_text(): text.get_window_extent() for text in texts if text.get_text()}
-    return [text for text, box in boxes.items() if page.count_contains(box.corners()) < 4]
+def with_c_at_its_wall(figure, position):
+    position, names = list(position), [control.name for control in figure.controls]
+    while not figure.allowed(position):
+        position[names.index("c")] += 1
+    return position
 
 
+@pytest.mark.slow
 @each_notebook
 def test_figures_at_the_ends_of_their_sliders(path):
     assert live_figures(path)
     for name, figure in live_figures(path).items():
-        sliders = {
-            k: control for k, control in figure._controls.items() if hasattr(control, "options")
-        }
-        first = figure._canvas.png()
-        for position in positions(sliders):
-            for key, index in position.items():
-                sliders[key].index = index
-                assert figure._shown == figure._values(), figure._notice.value
-            where = f"{name} at {figure._shown}"
-            assert not re.search(r"\b(nan|inf)\b", figure._summary), where
-            assert figure._canvas._reusable, f"{where} cannot be blitted"
-            figure._canvas.figure.draw_without_rendering()
-            assert clipped_text(figure._canvas.figure) == [], where
-        figure._render(run=True)
-        assert figure._canvas.png() == first, f"{name} depends on where its sliders have been"
+        assert figure.ahead
+        ask(figure, *figure.start, draft=True)
+        for position in positions(figure):
+            frame, where = ask(figure, *position), f"{name} at {figure.values(position)}"
+            assert frame["printed"] == "", where
+            assert pixels(frame).shape == (294, 700, 3), f"{where} needs wider margins"
+            assert not re.search(r"\b(nan|inf)\b", frame["headline"]), where
+        expected = plain(figure.at(figure.start), partial(plain_axes, figure.panels))
+        assert np.array_equal(pixels(ask(figure, *figure.start)), expected), name
 
 
+def plain_axes(panels):
+    """A pyplot figure with the course's panels."""
+    _, built = panels.build()
+    figure = plt.figure()
+    axes = [
+        figure.add_axes(ax.get_position(original=True), projection=ax.name)
+        for ax in np.atleast_1d(built)
+    ]
+    return axes if isinstance(built, list) else axes[0]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["samplers.py", "coupled.py"])
 @pytest.mark.parametrize("path", NOTEBOOKS[:4], ids=lambda path: path.name[:2])
 def test_nbval_catches_an_alpha_twenty_percent_off(path, file, tmp_path):

@@ -6,5 +6,14 @@ from ibp_lecture.textbook.buffets import (
     sample_ibp,
     sample_stable_ibp,
 )
+from ibp_lecture.textbook.ep import expectation_propagation
+from ibp_lecture.textbook.gibbs import gibbs_sweep
 
-__all__ = ["sample_beta_bernoulli", "sample_beta_process", "sample_ibp", "sample_stable_ibp"]
+__all__ = [
+    "expectation_propagation",
+    "gibbs_sweep",
+    "sample_beta_bernoulli",
+    "sample_beta_process",
+    "sample_ibp",
+    "sample_stable_ibp",
+]

@@ -1,15 +1,23 @@
 """Measure speed, as ratios within one run.
 
-Usage: uv run --extra test python -m tests.benchmarks [samplers inference recovery bpm sliders]
+Usage: uv run --extra test python -m tests.benchmarks [NAME ...] [--tables FILE]
 """
 
-import sys
+import argparse
 from importlib import import_module
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-for name in sys.argv[1:] or ["samplers", "inference", "recovery", "bpm", "sliders"]:
+NAMES = ["samplers", "forecasts", "inference", "recovery", "digits", "bpm", "sliders"]
+
+parser = argparse.ArgumentParser()
+parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))
+parser.add_argument("--tables", type=Path, help="an .npz file of tables to forecast")
+options = parser.parse_args()
+
+for name in options.names:
     benchmark = import_module(f"tests.benchmarks.{name}")
     print(f"\n{benchmark.__doc__.splitlines()[0]}")
     with threadpool_limits(1):
-        benchmark.run()
+        benchmark.run(*([options.tables] if name == "forecasts" else []))

@@ -1,4 +1,5 @@
 import os
+from functools import partial
 
 import lab
 import pytest
@@ -25,4 +26,4 @@ def course(tmp_path_factory):
 @pytest.fixture(scope="module")
 def open_notebook(browser, course, tmp_path_factory):
     with lab.serve_lab(course, tmp_path_factory.mktemp("home")) as address:
-        yield lambda name: lab.Notebook(browser, address, name)
+        yield partial(lab.Notebook, browser, address)

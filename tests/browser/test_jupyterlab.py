@@ -1,20 +1,35 @@
 """The course in JupyterLab, used as a lecturer would use it."""
 
-from contextlib import closing
+import re
+from contextlib import ExitStack, closing
 
 import lab
+import pytest
 from lessons import cells, each_notebook
 from playwright.sync_api import expect
+
+from ibp_lecture.classroom.live.outputs import asset
 
 BUFFET = """
 from ibp_lecture import coupled
 from ibp_lecture.classroom import explore, plot_matrix
+calls, word = [], "rows"
 
-@explore("alpha", "sigma", "c", "n", n=1)
+@explore("alpha", "sigma", "c", "n", n=1, ahead=True)
 def buffet(ax, alpha, sigma, c, n, seed):
+    calls.append(n)
     plot_matrix(ax, coupled.draw(alpha, n, sigma=sigma, c=c, seed=seed).Z)
-    return f"{n} rows"  # or an empty last row would change no pixel
+    return f"{n} {word}"  # or an empty last row would change no pixel
 """
+ON_DEMAND = BUFFET.replace(", ahead=True", "")
+COUNT_REQUESTS = """() => {
+    const send = WebSocket.prototype.send;
+    window.requests = 0;
+    WebSocket.prototype.send = function (data) {
+        window.requests += new TextDecoder().decode(data).includes('"ahead":true');
+        send.call(this, data);
+    };
+}"""
 CENSUS = """
 import gc, ipywidgets, matplotlib.figure, psutil
 
@@ -37,20 +52,40 @@ def count_lines(path, *starts):
     return sum(line.startswith(starts) for cell in cells(path) for line in cell.source.splitlines())
 
 
+@pytest.fixture
+def run(open_notebook, course, request):
+    """Run a notebook of these cells, and return it with its figures."""
+    with ExitStack() as stack:
+
+        def run(*cells, **screen):
+            name = f"{request.node.originalname}-{len(list(course.iterdir()))}.ipynb"
+            lab.write_notebook(course / name, *cells)
+            notebook = stack.enter_context(closing(open_notebook(name, **screen)))
+            notebook.run_all()
+            return notebook, *notebook.figures()
+
+        yield run
+
+
+def slider(figure, name):
+    return figure.get_by_role("slider", name=name, exact=True)
+
+
 @each_notebook
 def test_every_slider_and_button(path, open_notebook, course):
     with closing(open_notebook(path.name)) as notebook:
-        pictures = notebook.page.locator(".jp-OutputArea img")
+        pictures = notebook.page.locator(".jp-OutputArea img").filter(visible=True)
         expect(pictures).to_have_count(count_lines(path, "@explore", "@still"))
         notebook.run_all()
         expect(pictures).to_have_count(count_lines(path, "@explore", "@still"))
         assert len(notebook.figures()) == count_lines(path, "@explore")
+        expect(notebook.page.locator(".ibp-resting").filter(visible=True)).to_have_count(0)
 
         for figure in notebook.figures():
             assert lab.sliders(figure)
-            for slider in lab.sliders(figure):
-                notebook.step(figure, slider, lab.longer_way(slider)[0])
-            for button in figure.get_by_role("button").all():
+            for handle in lab.sliders(figure):
+                notebook.step(figure, handle, lab.longer_way(handle)[0])
+            for button in figure.locator(".ibp-tools button").all():
                 if button.inner_text() == "Save PDF":
                     button.click()
                     saved = figure.get_by_text("beside this notebook").inner_text().split()[1]
@@ -61,79 +96,185 @@ def test_every_slider_and_button(path, open_notebook, course):
         assert notebook.problems() == []
 
 
-def test_a_burst_ends_on_the_last_value(open_notebook, course):
-    lab.write_notebook(course / "burst.ipynb", BUFFET, BUFFET.replace("n=1)", "n=51)"))
-    with closing(open_notebook("burst.ipynb")) as notebook:
+@pytest.mark.parametrize("cell", [BUFFET, ON_DEMAND], ids=["ahead", "on demand"])
+def test_a_burst_ends_on_the_last_value_in_a_full_drawing(cell, run):
+    notebook, figure, expected = run(cell, cell.replace("n=1", "n=50"))
+    height = figure.bounding_box()["height"]
+    slider(figure, "n").focus()
+    for _ in range(50):
+        notebook.page.keyboard.press("ArrowRight")
+    expect(figure.locator(".ibp-values")).to_contain_text("n=51,")
+    notebook.step(expected, slider(expected, "n"), "ArrowRight")
+    notebook.settle()
+    assert lab.picture(figure) == lab.picture(expected)
+    assert figure.bounding_box()["height"] == height
+    assert notebook.problems() == []
+
+
+def test_frames_drawn_ahead_show_without_the_kernel(run):
+    notebook, figure = run(BUFFET)
+    notebook.page.wait_for_timeout(1000)
+    assert notebook.value_of("calls") == [1]  # nothing is drawn for a figure that is not in use
+    notebook.page.evaluate(COUNT_REQUESTS)
+    slider(figure, "n").focus()
+    notebook.page.wait_for_function("requests >= 2")  # so the first has been answered
+    notebook.page.evaluate("() => { WebSocket.prototype.send = () => {} }")
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+    expect(figure.locator("img")).to_have_attribute("alt", re.compile("2 rows"))
+    notebook.page.reload()
+    notebook.wait_for_kernel()
+
+
+def test_drawing_ahead_ends_and_is_opt_in(run):
+    notebook, figure = run(BUFFET)
+    notebook.page.evaluate(COUNT_REQUESTS)
+    slider(figure, "n").focus()
+    notebook.page.wait_for_function("requests > 8")
+    while (requests := notebook.page.evaluate("requests")) != notebook.page.evaluate(
+        "new Promise(resolve => setTimeout(() => resolve(requests), 2000))"
+    ):
+        assert requests < 25
+    notebook, figure = run(ON_DEMAND)
+    for key in "ArrowRight", "ArrowRight", "ArrowLeft":
+        notebook.page.wait_for_timeout(300)
+        notebook.step(figure, slider(figure, "n"), key)
+    notebook.page.wait_for_timeout(1000)
+    assert notebook.value_of("calls") == [1, 2, 3, 2]
+
+
+def test_running_a_cell_drops_the_held_frames(run):
+    notebook, figure = run(BUFFET)
+    for key in "ArrowRight", "ArrowRight", "ArrowLeft":
+        notebook.page.wait_for_timeout(500)
+        notebook.step(figure, slider(figure, "n"), key)
+    notebook.start("word = 'objects'")
+    notebook.settle()
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+    assert figure.locator("img").get_attribute("alt").endswith("3 objects")
+
+
+def test_play_shows_every_frame_and_stops_at_the_end(run):
+    notebook, figure = run(BUFFET.replace("n=1", "n=92"))
+    figure.locator("img").evaluate(
+        """image => new MutationObserver(() => (window.seen ??= []).push(image.alt))
+            .observe(image, {attributeFilter: ['src']})"""
+    )
+    play = figure.get_by_role("button", name="Play n")
+    play.click()
+    expect(figure.locator(".ibp-values")).to_contain_text("n=100,")
+    expect(play).to_have_attribute("aria-pressed", "false")
+    assert notebook.page.evaluate("seen") == [f"buffet {n} rows" for n in range(93, 101)]
+    play.click()  # from the start again
+    expect(figure.locator(".ibp-values")).to_contain_text("n=1,")
+    play.click()
+    expect(play).to_have_attribute("aria-pressed", "false")
+
+
+@pytest.mark.parametrize(("width", "height", "scale"), [(1920, 1080, 1), (1920, 1080, 2)])
+def test_pictures_fill_their_width_pixel_for_pixel(width, height, scale, run):
+    screen = {"viewport": {"width": width, "height": height}, "device_scale_factor": scale}
+    notebook, figure = run(BUFFET, **screen)
+    image = figure.locator("img")
+    room = notebook.page.locator(".jp-OutputArea-output").first.bounding_box()["width"]
+    assert image.bounding_box()["width"] > 0.98 * room
+    sharp = "image => image.naturalWidth >= image.width * devicePixelRatio - 2"
+    notebook.page.wait_for_function(sharp, arg=image.element_handle())
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+    assert image.evaluate(sharp)
+
+
+def test_nothing_piles_up(run):
+    notebook, figure = run(CENSUS, BUFFET)
+
+    def drag(sweeps):
+        for key in ["ArrowRight", "ArrowLeft"] * sweeps:
+            for _ in range(40):
+                notebook.step(figure, slider(figure, "n"), key)
+            notebook.step(figure, slider(figure, "σ"), "ArrowRight")
+
+    def assert_level():
+        *counts, megabytes = notebook.value_of("census()")
+        print(f"{counts} figures and widgets, {megabytes - first_megabytes:+.1f} MB")
+        assert all(now <= first for now, first in zip(counts, first_counts, strict=True))
+        assert megabytes - first_megabytes < 25  # a kept figure's pixels cost 2 MB or more
+
+    drag(1)  # fills the store of backgrounds
+    *first_counts, first_megabytes = notebook.value_of("census()")
+    drag(2)
+    assert_level()
+    for _ in range(10):
         notebook.run_all()
-        figure, expected = notebook.figures()
-        height = figure.bounding_box()["height"]
-        lab.sliders(figure)[3].locator(".noUi-handle").focus()
-        for _ in range(50):
-            notebook.page.keyboard.press("ArrowRight")
-        expect(figure.locator(".ibp-values")).to_contain_text("n=51,")
-        notebook.settle()
-        assert lab.picture(figure) == lab.picture(expected)
-        assert figure.locator("img").count() == 1
-        assert figure.bounding_box()["height"] == height
-        assert notebook.problems() == []
+    assert_level()
+    assert len(notebook.figures()) == 1
+    assert notebook.problems() == []
 
 
-def test_nothing_piles_up(open_notebook, course):
-    lab.write_notebook(course / "memory.ipynb", CENSUS, BUFFET)
-    with closing(open_notebook("memory.ipynb")) as notebook:
-
-        def redraw(times):
-            (figure,) = notebook.figures()
-            n = lab.sliders(figure)[3]
-            for k in range(times):
-                notebook.step(figure, n, "ArrowRight" if k % 100 < 50 else "ArrowLeft")
-
-        def assert_level():
-            *counts, megabytes = notebook.value_of("census()")
-            print(f"{counts} figures and widgets, {megabytes - first_megabytes:+.1f} MB")
-            assert counts == first_counts
-            assert megabytes - first_megabytes < 25  # a kept figure costs 2 MB or more
-
-        notebook.run_all()
-        redraw(100)  # fills the store of backgrounds
-        *first_counts, first_megabytes = notebook.value_of("census()")
-        redraw(200)
-        assert_level()
-        for _ in range(20):
-            notebook.run_all()
-        assert_level()
-        assert notebook.page.locator(".jp-OutputArea img").count() == 1
-        assert notebook.problems() == []
+def test_the_page_holds_a_bounded_number_of_frames(browser):
+    with closing(browser.new_page()) as page:
+        page.add_script_tag(content=asset("player.js"))
+        held = page.evaluate(
+            """() => [100, 1e6].map(length => {
+                const frames = new IbpHeldFrames(), keys = [...Array(2000).keys()];
+                for (const key of keys) frames.set(key, {url: 'x'.repeat(length)});
+                return [keys.filter(key => frames.has(key)).length, frames.has(1999)];
+            })"""
+        )
+    assert held == [[300, True], [12, True]]
 
 
-def test_the_handle_of_c_stops_at_minus_sigma(open_notebook, course):
-    lab.write_notebook(course / "wall.ipynb", BUFFET.replace("n=1)", "c=-0.3)"))
-    with closing(open_notebook("wall.ipynb")) as notebook:
-        notebook.run_all()
-        (figure,) = notebook.figures()
-        _, sigma, c, _ = lab.sliders(figure)
-        notebook.step(figure, c, "Home")
-        expect(c.locator(".widget-readout")).to_have_text("-0.4")
-        notebook.step(figure, sigma, "Home")
-        expect(c.locator(".widget-readout")).to_have_text("0.1")
-        assert notebook.problems() == []
+def test_the_handle_of_c_stops_at_minus_sigma(run):
+    notebook, figure = run(BUFFET.replace("n=1", "c=-0.3"))
+    notebook.step(figure, slider(figure, "c"), "Home")
+    expect(slider(figure, "c")).to_have_attribute("aria-valuetext", "-0.4")
+    notebook.step(figure, slider(figure, "σ"), "Home")
+    expect(slider(figure, "c")).to_have_attribute("aria-valuetext", "0.1")
+    assert notebook.problems() == []
 
 
-def test_a_students_error_shows_in_its_cell(open_notebook, course):
-    lab.write_notebook(course / "error.ipynb", BUFFET.replace("{n}", "{1 / (n - 2)}"))
-    with closing(open_notebook("error.ipynb")) as notebook:
-        notebook.run_all()
-        (figure,) = notebook.figures()
-        lab.sliders(figure)[3].locator(".noUi-handle").press("ArrowRight")
-        expect(figure.locator(".ibp-error")).to_contain_text("ZeroDivisionError")
-        notebook.step(figure, lab.sliders(figure)[3], "ArrowRight")
-        expect(figure.locator(".ibp-error")).to_have_count(0)
+def test_a_students_error_and_printing_show_as_text(run):
+    faulty = BUFFET.replace("{n}", "{1 / (n - 2)}").replace("calls.append(n)", "print('<b>', n)")
+    notebook, figure = run(faulty)
+    visible = notebook.page.locator(".jp-OutputArea").get_by_text("<b>").filter(visible=True)
+    expect(visible).to_have_text(["<b> 1"])
+    slider(figure, "n").press("ArrowRight")
+    expect(figure.locator(".ibp-error")).to_contain_text(
+        re.compile(r"Cell In\[1\], line 9, in buffet:.*1 / \(n - 2\).*ZeroDivisionError", re.DOTALL)
+    )
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+    expect(figure.locator(".ibp-error")).to_have_count(0)
+    expect(visible).to_have_text(["<b> 3"])
 
 
-def test_these_tests_hear_an_error_that_no_cell_shows(open_notebook, course):
-    lab.write_notebook(course / "hidden.ipynb", FAILING_BUTTON)
-    with closing(open_notebook("hidden.ipynb")) as notebook:
-        notebook.run_all()
-        notebook.page.get_by_role("button", name="Fail").click()
-        notebook.settle()
-        assert "ZeroDivisionError" in "".join(notebook.problems())
+def test_save_after_an_interrupt_writes_nothing(run, course):
+    stalls = "print(n) if n != 2 else [open('stalled', 'w').close(), __import__('time').sleep(99)]"
+    notebook, figure = run(ON_DEMAND.replace("calls.append(n)", stalls))
+    before = set(course.glob("*.pdf"))
+    slider(figure, "n").press("ArrowRight")
+    while not (course / "stalled").exists():
+        notebook.page.wait_for_timeout(100)
+    notebook.interrupt()
+    expect(figure.locator(".ibp-error")).to_contain_text("Interrupted")
+    figure.get_by_role("button", name="Save PDF").click()
+    expect(figure).to_contain_text("Nothing was saved")
+    assert set(course.glob("*.pdf")) == before
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+
+
+def test_a_frame_waits_for_a_cell_that_is_plotting(run):
+    """JupyterLab 4.4–4.6 would draw it at once, in a second thread."""
+    notebook, figure = run(ON_DEMAND)
+    notebook.start(
+        "import time, matplotlib.pyplot as plt\n"
+        "for _ in range(300): plt.plot([0, 1]); time.sleep(0.01)\n"
+        "lines, drawn = len(plt.gca().lines), len(calls)"
+    )
+    notebook.page.wait_for_timeout(500)
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+    assert notebook.value_of("[lines, drawn, len(calls)]") == [300, 1, 2]
+
+
+def test_these_tests_hear_an_error_that_no_cell_shows(run):
+    (notebook,) = run(FAILING_BUTTON)
+    notebook.page.get_by_role("button", name="Fail").click()
+    notebook.settle()
+    assert "ZeroDivisionError" in "".join(notebook.problems())
