@@ -1,19 +1,30 @@
 """What the notebooks use in class: live figures, plots and exercise checks."""
 
 from ibp_lecture.classroom.exercises import check
-from ibp_lecture.classroom.live import explore, progress_bar, show_source, still
-from ibp_lecture.classroom.live.sliders import Slider
-from ibp_lecture.classroom.plots import (
+from ibp_lecture.classroom.live import Slider, explore, progress_bar, show_source, still
+from ibp_lecture.classroom.plots.atoms import (
     plot_atoms,
-    plot_buffet,
-    plot_degrees,
-    plot_growth,
     plot_levy_surface,
-    plot_matrix,
     plot_owners,
-    plot_row_sums,
+    plot_posterior,
 )
-from ibp_lecture.classroom.plots.images import plot_images
+from ibp_lecture.classroom.plots.classifier import (
+    plot_against_exact,
+    plot_calibration,
+    plot_class_map,
+    plot_weights,
+)
+from ibp_lecture.classroom.plots.fits import (
+    plot_degree_check,
+    plot_forecasts,
+    plot_paragraph_lengths,
+    plot_vocabulary,
+    plot_word_degrees,
+)
+from ibp_lecture.classroom.plots.images import plot_images, plot_posterior_of_k, plot_traces
+from ibp_lecture.classroom.plots.laws import plot_degrees, plot_growth, plot_row_sums
+from ibp_lecture.classroom.plots.matrix import plot_buffet, plot_matrix
+from ibp_lecture.classroom.plots.steps import plot_buffet_step
 from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, log_axis, room_for, round_up
 
 __all__ = [
@@ -23,15 +34,28 @@ __all__ = [
     "check",
     "explore",
     "log_axis",
+    "plot_against_exact",
     "plot_atoms",
     "plot_buffet",
+    "plot_buffet_step",
+    "plot_calibration",
+    "plot_class_map",
+    "plot_degree_check",
     "plot_degrees",
+    "plot_forecasts",
     "plot_growth",
     "plot_images",
     "plot_levy_surface",
     "plot_matrix",
     "plot_owners",
+    "plot_paragraph_lengths",
+    "plot_posterior",
+    "plot_posterior_of_k",
     "plot_row_sums",
+    "plot_traces",
+    "plot_vocabulary",
+    "plot_weights",
+    "plot_word_degrees",
     "progress_bar",
     "room_for",
     "round_up",
