@@ -47,7 +47,7 @@ def test_the_sixteen_figures_are_the_same_on_every_run(kind, tmp_path):
 @pytest.mark.slow
 def test_a_copy_keeps_a_changed_file_and_says_so(tmp_path):
     folder, locale = tmp_path / "mon cours d'été", os.environ | ASCII_LOCALE
-    assert run(lab.COMMAND, "copy", folder, env=locale).stdout == "Copied 8 files.\n"
+    assert run(lab.COMMAND, "copy", folder, env=locale).stdout == f"Copied {len(COURSE)} files.\n"
     assert contents(folder) == {name: (ROOT / "notebooks" / name).read_bytes() for name in COURSE}
 
     (folder / COURSE[0]).write_text("my work")

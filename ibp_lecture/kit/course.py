@@ -57,7 +57,7 @@ def copy_course(folder: Path, student: bool = False) -> tuple[list[str], list[st
 def course_files(student: bool = False) -> dict[str, bytes]:
     """The notebooks and their index, by file name."""
     files = {}
-    for path in sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb")):
+    for path in sorted(NOTEBOOKS.glob("[0-9][0-9]*_*.ipynb")):
         if student:
             notebook = without_solutions(nbformat.read(path, as_version=4))
             files[path.name] = (nbformat.writes(notebook) + "\n").encode()
