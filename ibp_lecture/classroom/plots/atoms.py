@@ -92,9 +92,8 @@ def plot_levy_surface(
     ax.plot(locations, weights, 0, "o", color=COLOURS[1], markersize=5, zorder=5)
 
     ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, top), xticks=[], yticks=[0, 0.5, 1])
-    ax.set(
-        xlabel="Location, θ", ylabel="Weight, w", zlabel="Lévy density, cut off", zticks=[0, top]
-    )
+    ax.set(xlabel="Location, θ", ylabel="Weight, w", zticks=[])
+    ax.set_zlabel(f"Lévy density,\ncut off at {top:g}")
     ax.xaxis.labelpad = ax.zaxis.labelpad = -8
     ax.zaxis.set_rotate_label(False)
     ax.zaxis.label.set_rotation(90)

@@ -129,6 +129,7 @@ def plot_growth(
         ax.set_xlim(0, 1.03 * room_for(n, right))
         ax.set_ylim(0, max(room_for(highest, top), earlier_top))
         whole_ticks(ax.xaxis, ax.yaxis)
+        ax.locator_params("x", nbins=3)  # long numbers would touch in a narrow panel
     ax.set(xlabel="Objects, n", ylabel="Features, K")
 
 
