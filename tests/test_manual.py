@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 from lessons import python_blocks
+from scipy.io import savemat
 
 ROOT = Path(__file__).parents[1]
 
@@ -24,6 +25,12 @@ def run_examples(page, capsys):
 @pytest.mark.parametrize("page", ["docs/api.md", "tests/released/api.md"])
 def test_the_manual_prints_what_it_says(page, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for home in "HOME", "USERPROFILE":
+        monkeypatch.setenv(home, str(tmp_path))
+    (tmp_path / "survey.csv").write_text("plot,oak,ash\nnorth,1,0\nsouth,1,1\n")
+    savemat(tmp_path / "survey.mat", {"Z": [[1, 0], [1, 1]]})
+    (tmp_path / "essays").mkdir()
+    (tmp_path / "essays/first.txt").write_text("Oak and ash")
     run_examples(page, capsys)
 
 
