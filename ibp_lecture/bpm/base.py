@@ -17,6 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ibp_lecture.arrays import Array, Matrix
+from ibp_lecture.blas import one_blas_thread
 from ibp_lecture.bpm.checks import canonical_rows, check_memory, safe
 from ibp_lecture.bpm.iteration import Result, Settings
 from ibp_lecture.bpm.prediction import log_win_probabilities, win_probabilities
@@ -95,7 +96,8 @@ class GaussianWeightsClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _draft(self) -> Iterator[Self]:
         """A copy to train. One assignment adopts it, so no error or interrupt leaves a mixture."""
         draft = copy.copy(self)
-        yield draft
+        with one_blas_thread():
+            yield draft
         self.__dict__ = draft.__dict__
 
     def _settings(self, noise_variance: float) -> Settings:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ibp_lecture.arrays import Matrix
+from ibp_lecture.blas import one_blas_thread
 from ibp_lecture.inference.model import Model, State
 from ibp_lecture.inference.results import Chain, Snapshot
 from ibp_lecture.inference.standardising import standard_model
@@ -18,7 +18,6 @@ Progress: TypeAlias = Callable[[int, int], object]
 
 MAX_SWEEPS = 10**6
 MAX_RECORD = 10**9  # recorded sweeps × (rows + columns)
-BLAS = ThreadpoolController()
 _WARM_UP_WORK = 300  # on a progress bar, the warm-up's budget counts as this many sweeps
 
 
@@ -61,7 +60,7 @@ def infer_features(
         if callback is not None:
             callback(recorded, plan.sweeps)
 
-    with BLAS.limit(limits=1):  # the matrices are small, and more threads only wait
+    with one_blas_thread():
         return run_chain(model, model.start(), plan, make_rng(rng), report)
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from arviz_stats.base import array_stats
 
 from ibp_lecture.arrays import Array, Matrix
+from ibp_lecture.blas import one_blas_thread
 from ibp_lecture.inference.calibration import PILOT_SWEEPS, calibrated_sigma_x
 from ibp_lecture.inference.model import Model
-from ibp_lecture.inference.one_chain import BLAS, MAX_RECORD, MAX_SWEEPS, Plan, Progress, run_chain
+from ibp_lecture.inference.one_chain import MAX_RECORD, MAX_SWEEPS, Plan, Progress, run_chain
 from ibp_lecture.inference.results import TRACES, Chain, Chains
 from ibp_lecture.inference.standardising import standard_model
 from ibp_lecture.inference.threads import run_in_threads
@@ -86,7 +87,7 @@ def run_chains(
     def report_chains(work: int, recorded: int) -> None:
         report(pilot_work + chains_work * work // (chains * plan.work), recorded)
 
-    with BLAS.limit(limits=1):  # each chain has a core of its own
+    with one_blas_thread():  # each chain has a core of its own
         held = calibrated_sigma_x(model, rng, report) if pilot_work else None
         if held:  # the search would climb to the peak of a wrong model, which predicts worse
             model, plan = replace(model, sigma_x=held), replace(plan, warm_up=False)
