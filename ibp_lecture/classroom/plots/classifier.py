@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
 from ibp_lecture.arrays import Array
-from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, room_for
+from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, room_for, whole_ticks
 
 __all__ = ["plot_against_exact", "plot_calibration", "plot_class_map", "plot_weights"]
 
@@ -33,6 +33,7 @@ def plot_class_map(ax: Axes, predict_proba: Callable[[Array], Array], X: Array, 
     for j in range(classes):
         ax.plot(*X[y == j].T, MARKERS[j], color=COLOURS[j], markeredgecolor="black")
     ax.set(title="White: no idea", xlabel="Feature 1", ylabel="Feature 2")
+    whole_ticks(ax.xaxis, ax.yaxis)
     return chances
 
 
@@ -45,6 +46,7 @@ def plot_weights(ax: Axes, mean: Array, variance: Array, prior_variance: float) 
     top = room_for(np.abs(ax.dataLim.get_points()).max(), 6)
     ax.set(xlim=(-4 / 3 * top, 4 / 3 * top), ylim=(-top, top), aspect="equal")
     ax.set(title="Weights. Dashed: the prior", xlabel="On feature 1", ylabel="On feature 2")
+    whole_ticks(ax.xaxis, ax.yaxis)
 
 
 def plot_against_exact(
@@ -61,6 +63,8 @@ def plot_against_exact(
     marginal.plot(grid, exact.sum(axis=1) / (grid[1] - grid[0]), "k", label="exact")
     marginal.plot(grid, bell, "--", color=COLOURS[0], label="EP")
     marginal.set(xlabel="w₁", ylabel="Density", ylim=(0, room_for(bell.max(), 1.6)))
+    whole_ticks(joint.xaxis, joint.yaxis)
+    marginal.locator_params("y", nbins=4)
     marginal.legend(loc="upper left")
 
 

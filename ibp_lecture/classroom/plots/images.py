@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, round_up, whole_ticks
+from ibp_lecture.classroom.plots.style import COLOURS, MARKERS, room_for, whole_ticks
 
 __all__ = ["plot_images", "plot_posterior_of_k", "plot_traces"]
 
@@ -48,7 +48,7 @@ def plot_images(
 
 
 def plot_traces(
-    ax: Axes, traces: Iterable[ArrayLike], *, dropped: int = 0, label: str = "", title: str = ""
+    ax: Axes, traces: Iterable[ArrayLike], *, dropped: int = 0, title: str = ""
 ) -> None:
     """One line a chain, ending in a marker of its own. The first `dropped` steps are on grey."""
     if dropped:
@@ -56,14 +56,19 @@ def plot_traces(
     for k, trace in enumerate(traces):
         colour, marker = COLOURS[k % len(COLOURS)], MARKERS[k % len(MARKERS)]
         ax.plot(np.asarray(trace), color=colour, linewidth=1.5, marker=marker, markevery=[-1])
-    ax.set(xlabel="Sweep", ylabel=label, title=title)
+    ax.set(xlabel="Sweep", title=title)
     whole_ticks(ax.xaxis, ax.yaxis)
 
 
-def plot_posterior_of_k(ax: Axes, prior_mean: float, trace: ArrayLike = ()) -> None:
-    """The Poisson prior of the number of features, in black, over a histogram of its trace."""
+def plot_posterior_of_k(
+    ax: Axes, prior_mean: float, trace: ArrayLike = (), *, right: float = 0
+) -> None:
+    """The Poisson prior of the number of features, in black, over a histogram of its trace.
+
+    The axis ends at `right`, unless that would hide something.
+    """
     values, counts = np.unique(trace, return_counts=True)
-    right = round_up(max(prior_mean + 3 * prior_mean**0.5, values.max(initial=0)), least=20)
+    right = room_for(max(prior_mean + 2.5 * prior_mean**0.5, values.max(initial=0)), right)
     k = np.arange(right + 1)
     ax.bar(values, counts / np.size(trace))
     ax.plot(k, stats.poisson.pmf(k, prior_mean), color="black")

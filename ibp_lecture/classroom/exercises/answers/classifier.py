@@ -39,17 +39,17 @@ EXERCISES = {
         _one_weight,
         decimals=3,
         mistakes={
-            "That is the answer with no noise: we learn the sign of w + ε, not of w.": lambda: (
+            "that is the answer with no noise: we learn the sign of w + ε, not of w": lambda: (
                 stats.halfnorm.stats()
             ),
-            "Those are the moments of w + ε. Go back from it to w.": lambda: stats.halfnorm.stats(
+            "those are the moments of w + ε: go back from it to w": lambda: stats.halfnorm.stats(
                 scale=np.sqrt(2)
             ),
-            "The second number is a standard deviation; give the variance.": lambda: (
+            "the second number is a standard deviation; give the variance": lambda: (
                 _one_weight()[0],
                 np.sqrt(_one_weight()[1]),
             ),
-            "The mean is right, but w stays uncertain even when w + ε is known.": lambda: (
+            "the mean is right, but w stays uncertain even when w + ε is known": lambda: (
                 _one_weight()[0],
                 _one_weight()[1] - 0.5,
             ),
@@ -59,14 +59,14 @@ EXERCISES = {
         lambda: _chance_positive(2 / 3, 1 / 3 + 1),
         decimals=3,
         mistakes={
-            "That uses the posterior, which has seen the item. Divide its message out.": lambda: (
+            "that uses the posterior, which has seen the item: divide its message out": lambda: (
                 _chance_positive(1, 1 / 4 + 1)
             ),
-            "That multiplies by the message, and so counts the item twice.": lambda: (
+            "that multiplies by the message, and so counts the item twice": lambda: (
                 _chance_positive(6 / 5, 1 / 5 + 1)
             ),
-            "The noise ε is missing from the variance.": lambda: _chance_positive(2 / 3, 1 / 3),
-            "The cavity's own variance is missing.": lambda: _chance_positive(2 / 3, 1),
+            "the noise ε is missing from the variance": lambda: _chance_positive(2 / 3, 1 / 3),
+            "the cavity's own variance is missing": lambda: _chance_positive(2 / 3, 1),
         },
     ),
     "v and w": Exercise(
@@ -74,11 +74,11 @@ EXERCISES = {
         lambda: [(-1.0,), (0.5,), (2.0,), (-40.0,)],
         tolerance=1e-6,
         mistakes={
-            "w is the share of the variance that is lost, not the share that is left.": lambda z: (
+            "w is the share of the variance that is lost, not the share that is left": lambda z: (
                 _v(z),
                 1 - _v(z) * (_v(z) + z),
             ),
-            "Check the sign of z in w.": lambda z: (_v(z), _v(z) * (_v(z) - z)),
+            "check the sign of z in w": lambda z: (_v(z), _v(z) * (_v(z) - z)),
         },
     ),
     "incremental gap": Exercise(
@@ -86,26 +86,26 @@ EXERCISES = {
         _labelled_rows,
         tolerance=0.005,
         mistakes={
-            "The first half is forgotten: fit starts again from the prior.": lambda X, y: _gaps(
+            "the first half is forgotten: fit starts again from the prior": lambda X, y: _gaps(
                 X, y, forget=True
             ).max(),
-            "That is the average gap, not the largest.": lambda X, y: _gaps(X, y).mean(),
+            "that is the average gap, not the largest": lambda X, y: _gaps(X, y).mean(),
         },
     ),
     "same picture": Exercise(
         lambda: 4,
         tolerance=1e-9,
         mistakes={
-            "That is a standard deviation; both sliders set variances.": lambda: 2,
-            "More noise needs larger weights to overcome it, not smaller ones.": lambda: 0.25,
+            "that is a standard deviation; both sliders set variances": lambda: 2,
+            "more noise needs larger weights to overcome it, not smaller ones": lambda: 0.25,
         },
     ),
     "best factor": Exercise(
         lambda: 0.1,
         tolerance=1e-9,
         mistakes={
-            "That is the best factor when the exponent is 0.": lambda: 0.2,
-            "That makes the machine too sure: the loss has begun to rise again.": lambda: 0.05,
+            "that is the best factor when the exponent is 0": lambda: 0.2,
+            "that makes the machine too sure: the loss has begun to rise again": lambda: 0.05,
         },
     ),
 }

@@ -115,4 +115,13 @@ EXERCISES = {
             "that takes the likelier z for certain: average over both": lambda: 2,
         },
     ),
+    "as hard as a block": Exercise(
+        lambda: 0.7,
+        tolerance=0.08,
+        mistakes={
+            "the same share is easier when it is scattered: go higher": lambda: 0.5,
+            "scattered gaps are the easier kind, so more of them are needed": lambda: 0.3,
+            "give a share from 0 to 1, as the slider does": lambda: 70,
+        },
+    ),
 }
