@@ -81,6 +81,7 @@ def serve(command, folder, home):
 
 def serve_lab(folder, home):
     options = [f"--notebook-dir={folder}", f"--port={free_port()}", "--expose-app-in-browser"]
+    options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
     return serve([COMMAND, *options, "--LabApp.extension_manager=readonly"], folder, home)
 
 
@@ -133,10 +134,10 @@ class Tab:
 
 
 class Notebook(Tab):
-    """A notebook in JupyterLab."""
+    """A notebook in JupyterLab, or in Notebook 7 if `app` is "notebooks"."""
 
-    def __init__(self, browser, address, name, **screen):
-        super().__init__(browser, address, f"lab/tree/{name}?reset", **screen)
+    def __init__(self, browser, address, name, app="lab/tree", **screen):
+        super().__init__(browser, address, f"{app}/{name}?reset", **screen)
         self.wait_for_kernel()
 
     def wait_for_kernel(self):

@@ -184,7 +184,7 @@ def test_pictures_fill_their_width_pixel_for_pixel(width, height, scale, run):
 
 
 def test_nothing_piles_up(run):
-    notebook, figure = run(CENSUS, BUFFET)
+    notebook, figure = run(CENSUS, BUFFET.replace("{word}", "{sigma}"))
 
     def drag(sweeps):
         for key in ["ArrowRight", "ArrowLeft"] * sweeps:
@@ -198,7 +198,7 @@ def test_nothing_piles_up(run):
         assert all(now <= first for now, first in zip(counts, first_counts, strict=True))
         assert megabytes - first_megabytes < 25  # a kept figure's pixels cost 2 MB or more
 
-    drag(1)  # fills the store of backgrounds
+    drag(1)  # fills the caches
     *first_counts, first_megabytes = notebook.value_of("census()")
     drag(2)
     assert_level()

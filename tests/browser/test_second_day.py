@@ -2,7 +2,10 @@
 
 import lab
 import nbformat
+import pytest
 from playwright.sync_api import expect
+
+from ibp_lecture.kit.course import copy_course
 
 NOTEBOOK = "01_indian_buffet_process.ipynb"
 PRINTS_AND_WAITS = """
@@ -28,13 +31,15 @@ def assert_resting(notebook, pictures, figures):
     expect(shown(notebook, "pre").get_by_text("alpha is 5.0")).to_have_count(1)
 
 
-def test_restart_reload_and_reopen(browser, course, tmp_path):
+@pytest.mark.parametrize("app", ["lab/tree", "notebooks"], ids=["JupyterLab", "Notebook 7"])
+def test_restart_reload_and_reopen(app, browser, tmp_path):
+    copy_course(course := tmp_path / "course")
     stored = nbformat.read(course / NOTEBOOK, as_version=4)
     stored.cells.append(nbformat.v4.new_code_cell(PRINTS_AND_WAITS))
     nbformat.write(stored, course / NOTEBOOK)
 
     with lab.serve_lab(course, tmp_path) as address:
-        notebook = lab.Notebook(browser, address, NOTEBOOK)
+        notebook = lab.Notebook(browser, address, NOTEBOOK, app)
         notebook.run_all()
         counts = shown(notebook, "img").count(), len(notebook.figures())
         notebook.command("docmanager:save")
@@ -59,7 +64,7 @@ def test_restart_reload_and_reopen(browser, course, tmp_path):
         notebook.page.close()
 
     with lab.serve_lab(course, tmp_path) as address:
-        notebook = lab.Notebook(browser, address, NOTEBOOK)
+        notebook = lab.Notebook(browser, address, NOTEBOOK, app)
         assert_resting(notebook, *counts)
         notebook.run_all()
         figure = notebook.figures()[0]

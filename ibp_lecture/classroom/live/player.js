@@ -209,12 +209,6 @@ class IbpPlayer {
     this.notes = ibpElement("div", "ibp-notes");
     const parts = [sliders, this.picture, tools, this.notes, this.spoken];
     this.root = ibpElement("div", "ibp-figure", {}, ...parts);
-    this.root.addEventListener("keydown", (event) => {
-      // JupyterLab has shortcuts on these keys. PageUp and PageDown are left to the slides.
-      const ours = /^(Arrow\w+|Home|End|Enter|\d| )$/.test(event.key);
-      const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
-      if (ours && !modified && this.root.closest(".jp-NotebookPanel")) event.stopPropagation();
-    });
     parent.append(this.root);
   }
 

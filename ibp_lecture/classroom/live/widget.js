@@ -53,7 +53,17 @@ async function render({ model, el }) {
   for (const signal of signals) signal?.connect(checkKernel);
   checkKernel();
 
+  // Jupyter has shortcuts on the controls' keys, and Notebook 7 takes them before they get here.
+  function claimKey(event) {
+    if (!el.contains(event.target)) return;
+    const ours = /^(Arrow\w+|Home|End|Enter|\d| )$/.test(event.key);
+    const modified = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+    event.target.toggleAttribute("data-lm-suppress-shortcuts", ours && !modified);
+  }
+  addEventListener("keydown", claimKey, { capture: true });
+
   return () => {
+    removeEventListener("keydown", claimKey, { capture: true });
     for (const signal of signals) signal?.disconnect(checkKernel);
     player.close();
   };
