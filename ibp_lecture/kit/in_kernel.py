@@ -44,7 +44,7 @@ def site_plan(model_id: str) -> Message:
         "controls": describe(grid.controls),
         "ahead": True,
         "runs": False,
-        "first": {"headline": PLAYERS[model_id].spec["first"]["headline"]},
+        "first": {key: PLAYERS[model_id].spec["first"][key] for key in ("headline", "printed")},
         "note": grid.note(),
     }
     return {"spec": spec, "frames": frames}
@@ -58,7 +58,8 @@ def site_frame(model_id: str, position: list[int]) -> Message:
     except Exception as error:
         where = f"{figure.name} at {figure.recipe(tuple(position))}"
         return {"error": f"{where} stopped with {type(error).__name__}: {error}"}
-    return {"webp": b64encode(_small_webp(image)).decode(), "headline": picture.headline}
+    printed = {"printed": picture.printed} if picture.printed else {}
+    return {"webp": b64encode(_small_webp(image)).decode(), "headline": picture.headline} | printed
 
 
 def _small_webp(image: Image.Image) -> bytes:

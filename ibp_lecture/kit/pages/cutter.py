@@ -7,6 +7,7 @@ from pathlib import Path
 from bs4 import Tag
 from nbformat import NotebookNode
 
+from ibp_lecture.kit.pages.formulas import forget_definitions
 from ibp_lecture.kit.pages.markup import children, element, listing, markdown
 from ibp_lecture.kit.pages.outputs import Store, output_blocks
 
@@ -26,6 +27,7 @@ class Page:
 
 
 def cut(notebook: NotebookNode, folder: Path, store: Store) -> list[Page]:
+    forget_definitions()
     pages = _Pages()
     for number, cell in enumerate(notebook.cells, 1):
         pages.begin_cell(number)
@@ -50,6 +52,8 @@ def cut(notebook: NotebookNode, folder: Path, store: Store) -> list[Page]:
                 pages.add_for_readers(block)
             else:
                 pages.add(block, is_output=cell.cell_type == "code")
+    if all(page.kind == "reading" for page in pages.all):
+        pages.add(element("<p>This notebook has no text or output to show.</p>"), is_output=False)
     return [page for page in pages.all if page.blocks]
 
 

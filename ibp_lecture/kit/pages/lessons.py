@@ -41,7 +41,7 @@ def lesson_of(path: Path, notebook: NotebookNode) -> Lesson:
         markdown(opening.source, path.parent, opening.get("attachments", {})) if opening else []
     )
     heading = next((block.get_text() for block in blocks if block.name in ("h1", "h2")), path.stem)
-    number, title = re.findall(r"(?s)^(?:(\d+)\. +)?(.*)", heading)[0]
+    number, title = re.findall(r"(?s)^(?:(\d+[a-z]?)\. +)?(.*)", heading)[0]
     question = re.search(
         r"<p><strong>((?:(?!</strong>).)*)</strong></p>", "".join(map(str, blocks))
     )

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 import nh3
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
-from math_core import LatexError, LatexToMathML
 from mistune import HTMLRenderer
 from nbconvert.filters.markdown_mistune import MarkdownWithMath
 from pygments import highlight
@@ -18,10 +17,11 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from ibp_lecture.kit.pages.formulas import typeset
+
 _TAGS = nh3.ALLOWED_TAGS | {"tfoot", "font"}
 _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {"*": {"style"}, "font": {"color"}}
 _STYLES = {"text-align", "color", "background-color", "font-weight", "font-style"}
-_LATEX = LatexToMathML(macros={"mbox": r"\text{#1}"}, allow_unreliable_rendering=True)
 
 
 def markdown(source: str, folder: Path, attachments: dict[str, dict[str, str]]) -> list[Tag]:
@@ -49,7 +49,8 @@ def blocks(html: str) -> list[Tag]:
     for link in soup.select('a[href^="data:" i]'):
         link.unwrap()
     for span in soup.select("span.tex"):
-        span.replace_with(_formula(span.get_text(), "display" in span.get_attribute_list("class")))
+        html = typeset(span.get_text(), display="display" in span.get_attribute_list("class"))
+        span.replace_with(element(html) if html else "")
     for formula in soup.select("math:not([display])"):
         _keep_with_punctuation(formula)
     for pre in soup.select("pre"):
@@ -105,16 +106,6 @@ def _embedded(address: str, folder: Path, attachments: dict[str, dict[str, str]]
 
 def _is_block(tag: Tag) -> bool:
     return bool(re.fullmatch(r"p|div|pre|[uod]l|h[1-6r]|table|details|blockquote|center", tag.name))
-
-
-def _formula(latex: str, display: bool) -> Tag:
-    latex = re.sub(r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\", latex)  # math-core would print a row's gap
-    latex = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", latex)
-    try:
-        mathml = _LATEX.convert_with_local_state(latex, displaystyle=display)
-    except LatexError:
-        mathml = f'<code class="bad-formula" title="Cannot typeset this">{escape(latex)}</code>'
-    return element(f'<div class="formula">{mathml}</div>' if display else mathml)
 
 
 def _keep_with_punctuation(formula: Tag) -> None:

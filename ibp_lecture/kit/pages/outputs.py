@@ -27,6 +27,8 @@ def output_blocks(cell: NotebookNode, folder: Path, store: Store) -> Iterator[Ta
         if output.output_type == "stream":
             printed += output.text if output.name == "stdout" else ""
         elif shown := _blocks(output, folder, store):
+            if first := output.get("metadata", {}).get(PLAYER, {}).get("first"):
+                printed = printed.removesuffix(first["printed"])  # the player shows it
             yield from _printed(printed)
             yield from shown
             printed = ""

@@ -40,7 +40,7 @@ def index_page(lessons: list[Lesson], server: str | None = None) -> str:
 
 
 def lesson_page(lesson: Lesson, pages: list[Page], server: str | None = None) -> str:
-    motif = _motif(int(lesson.number or 0))
+    motif = _motif(int(lesson.number or "0", base=36))  # as in "6b"
     template = _TEMPLATES.get_template("lesson.html")
     return template.render(lesson=lesson, sections=sections(pages), server=server, motif=motif)
 

@@ -11,6 +11,8 @@ import voila.app
 
 from ibp_lecture.kit.present.handlers import routes
 
+_OWN_PAGE = {"template", "theme", "strip_sources", "show_margins", "classic_tree"}  # its options
+
 
 class Voila(voila.app.Voila):  # options such as --port find their application by its class's name
     @property
@@ -20,6 +22,9 @@ class Voila(voila.app.Voila):  # options such as --port find their application b
         return f"{address}?{urlencode({'token': token})}" if token else address
 
     def init_handlers(self) -> list[tuple[object, ...]]:
+        if asked := _OWN_PAGE & set(self.cli_config.VoilaConfiguration):
+            self.log.info("Showing Voilà's own page, not slides, for --%s.", min(asked))
+            return super().init_handlers()
         folder = Path(self.root_dir).resolve()
         only = Path(self.notebook_path).name if self.notebook_path else None
         ours = [

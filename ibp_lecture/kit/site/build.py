@@ -25,16 +25,24 @@ _BAR = "Drawing the frames: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} to 
 
 def site_command(folder: Path, student: bool = False) -> None:
     """Build the site of the course's notebooks, and say what was done."""
-    own_copies = course.INSTALLED and notebooks_in(Path.cwd())
-    source = Path.cwd() if own_copies else course.NOTEBOOKS
+    folder = folder.expanduser()
+    source = _source(folder)
+    print(f"Building from the notebooks in {source}", flush=True)
     try:
-        site = build_site(source, folder.expanduser(), student)
+        site = build_site(source, folder, student)
     except (LessonError, FolderError) as error:
         sys.exit(f"ibp-lecture: {error}\nNothing was changed.")
     except KeyboardInterrupt:
         sys.exit("ibp-lecture: interrupted. Nothing was changed.")
     done = f"Wrote {site.written:,} files." if site.written else "Nothing has changed."
     print(f"{done} The site takes {site.size() / 1e6:.0f} MB. Open {site.root / 'index.html'}")
+
+
+def _source(site: Path) -> Path:
+    """The user's copy of the course if this is one. Other notebooks are not to be published."""
+    here = Path.cwd()
+    copied = any((here / path.name).exists() for path in notebooks_in(course.NOTEBOOKS))
+    return here if copied and here.resolve() != site.resolve() else course.NOTEBOOKS
 
 
 def build_site(source: Path, folder: Path, student: bool = False) -> SiteFolder:

@@ -65,7 +65,7 @@ def _reuse(cell: NotebookNode, key: str, site: SiteFolder) -> bool:
         return False
     cell.outputs = nbformat.from_dict(json.loads(stored))
     specs = filter(None, (output.get("metadata", {}).get(PLAYER) for output in cell.outputs))
-    frames = [f"{spec['folder']}/{frame}.webp" for spec in specs for frame in spec["headlines"]]
+    frames = [f"{spec['folder']}/{frame}.webp" for spec in specs for frame in spec["frames"]]
     return all(site.keep(file) for file in [*frames, name])
 
 
@@ -88,13 +88,13 @@ async def _draw_figures(
     figures = list(live_pictures(cell.outputs))
     for number, (model_id, picture) in enumerate(figures):
         plan = _answered(await kernel.call("site_plan", model_id))
-        folder, headlines = f"frames/{key}-{number}", {}
+        folder, texts = f"frames/{key}-{number}", {}
         for name, position in plan["frames"].items() if plan["spec"]["controls"] else ():
             frame = _answered(await kernel.call("site_frame", model_id, position))
-            site.write(f"{folder}/{name}.webp", b64decode(frame["webp"]))
-            headlines[name] = frame["headline"]
+            site.write(f"{folder}/{name}.webp", b64decode(frame.pop("webp")))
+            texts[name] = frame
             advance(work_in(cell) / len(figures) / len(plan["frames"]))
-        picture.metadata[PLAYER] = plan["spec"] | {"folder": folder, "headlines": headlines}
+        picture.metadata[PLAYER] = plan["spec"] | {"folder": folder, "frames": texts}
     if not figures:
         advance(work_in(cell))
 

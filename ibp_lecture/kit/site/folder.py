@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +13,7 @@ from ibp_lecture.kit.writing import write_files
 
 _MANIFEST = "ibp-lecture-site.json"  # the files that we wrote, with their digests
 _STAGE = ".ibp-lecture-build-"
-_HARMLESS = {".git", ".DS_Store", "Thumbs.db", "desktop.ini"}  # left as they are
+_HARMLESS = {".git", "CNAME", ".DS_Store", "Thumbs.db", "desktop.ini"}  # left as they are
 
 
 class FolderError(Exception):
@@ -31,8 +32,7 @@ class SiteFolder:
         self.written = 0
         self._old = _read_manifest(root / _MANIFEST)
         self._new: dict[str, str] = {}
-        self._present = _files_in(root) if root.exists() else []
-        self._refuse_others_files()
+        self._present = [self._ours(name) for name in _files_in(root)] if root.exists() else []
 
     def __enter__(self) -> Self:
         self._is_new = not self.root.exists()
@@ -76,23 +76,23 @@ class SiteFolder:
     def size(self) -> int:
         return sum((self.root / name).stat().st_size for name in self._new)
 
-    def _refuse_others_files(self) -> None:
-        ours = {*self._old, _MANIFEST} if self._old else set()
-        if others := [name for name in self._present if name not in ours]:
+    def _ours(self, name: str) -> str:
+        """The name of a file that is present, unless it is someone else's work."""
+        if name not in self._old and not (self._old and name == _MANIFEST):
             raise FolderError(
-                f"{self.root} holds {others[0]}, which is not part of a site that ibp-lecture "
+                f"{self.root} holds {name}, which is not part of a site that ibp-lecture "
                 "wrote. Choose a new or empty folder."
             )
-        for name in self._present:
-            if name.endswith(".ipynb") and self.read(name) is None:
-                raise FolderError(
-                    f"{self.root / name} was changed after the site was built, and would be "
-                    "overwritten. Move it elsewhere first."
-                )
+        if name.endswith(".ipynb") and self.read(name) is None:
+            raise FolderError(
+                f"{self.root / name} was changed after the site was built, and would be "
+                "overwritten. Move it elsewhere first."
+            )
+        return name
 
     def _commit(self) -> None:
         """Pages move last, so at every moment each page finds the files that it names."""
-        staged = _files_in(self._stage)
+        staged = list(_files_in(self._stage))
         self._write_manifest(self._new | self._old)  # if this is cut short, all are still ours
         for name in sorted(staged, key=lambda name: ("/" not in name, name)):
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -115,12 +115,12 @@ def _read_manifest(path: Path) -> dict[str, str]:
         return {}
 
 
-def _files_in(folder: Path, prefix: str = "") -> list[str]:
-    """Links count as files, and are not followed."""
-    names = []
+def _files_in(folder: Path, prefix: str = "") -> Iterator[str]:
+    """Links count as files, and are not followed. `._` files are macOS's, on a USB stick."""
     for path in sorted(folder.iterdir()):
-        if path.name in _HARMLESS or path.name.startswith(_STAGE):
+        if path.name in _HARMLESS or path.name.startswith((_STAGE, "._")):
             continue
-        is_folder = path.is_dir() and not path.is_symlink()
-        names += _files_in(path, f"{prefix}{path.name}/") if is_folder else [prefix + path.name]
-    return names
+        if path.is_dir() and not path.is_symlink():
+            yield from _files_in(path, f"{prefix}{path.name}/")
+        else:
+            yield prefix + path.name

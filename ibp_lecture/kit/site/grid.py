@@ -17,7 +17,7 @@ class Grid:
     """A coarse grid through the starting view. A `costly` figure gets only the fewest positions."""
 
     def __init__(self, controls: Sequence[Control], costly: bool = False) -> None:
-        self._all = controls
+        self._all, self._costly = controls, costly
         sizes = _sizes(controls, costly)
         sigma = next((c.values[c.start] for c in controls if c.name == "sigma"), 0)
         self._kept = [_indices(control, sizes[control.name], sigma) for control in controls]
@@ -42,7 +42,8 @@ class Grid:
         ]
         fixed = f", and only {' and '.join(held)}" if held else ""
         whole = all(len(c.values) == len(k) for c, k in zip(self._all, self._kept, strict=True))
-        return "" if whole else f"This figure holds fewer positions than the notebook{fixed}."
+        fewer = [] if whole else [f"This figure holds fewer positions than the notebook{fixed}."]
+        return " ".join(fewer + ["Run is already done."] * self._costly)
 
 
 def _sizes(controls: Sequence[Control], costly: bool) -> dict[str, int]:
@@ -88,6 +89,8 @@ def _indices(control: Control, size: int, sigma: float) -> list[int]:
     first, last = 0, len(values) - 1
     if control.above_minus_sigma:  # so that all of c's positions can be reached at the start
         first = min(next(i for i, c in enumerate(values) if c > -sigma), len(values) - size)
+    elif control.name == "alpha" and values[0] == 0 and size < len(values) - 2 and start > 2:
+        first = 2  # α = 0 draws nothing, so it is not worth one of a few positions
     gaps = size - 1
     below = round(gaps * (start - first) / (last - first))
     below = min(max(below, start > first), gaps - (start < last))

@@ -28,14 +28,18 @@ async function ibpDeck() {
   }
   const resizes = new ResizeObserver(() => requestAnimationFrame(fitFigure));
 
+  // An ordinary move would make a widget's frame load again.
+  const move = (figure, parent) => (parent.moveBefore ?? parent.insertBefore).call(parent, figure, null);
+
   function returnFigure() {
     resizes.disconnect();
-    borrowed?.home.prepend(borrowed.figure);
+    if (borrowed) move(borrowed.figure, borrowed.home);
     borrowed = null;
   }
 
   function show(slide) {
     if (!slide) return;
+    document.querySelector("#slides :focus")?.blur(); // Space and the arrows turn the new page
     returnFigure();
     current = slide;
     for (const other of slides) other.element.hidden = other !== slide;
@@ -43,7 +47,7 @@ async function ibpDeck() {
       const home = byId(slide.figure);
       const slot = slide.element.querySelector(".slot");
       borrowed = { home, figure: home.querySelector("figure") };
-      slot.append(borrowed.figure);
+      move(borrowed.figure, slot);
       fitFigure();
       [slot, borrowed.figure].forEach((element) => resizes.observe(element));
     }
@@ -78,11 +82,14 @@ async function ibpDeck() {
 
   function number() {
     let [page, extra] = [0, 0];
-    for (const slide of slides) {
+    for (const [index, slide] of slides.entries()) {
       [page, extra] = slide.optional ? [page, extra + 1] : [page + 1, 0];
       slide.number = page + (extra ? String.fromCharCode(97 + ((extra - 1) % 26)) : "");
       Object.assign(slide.element.dataset, { id: slide.id, number: slide.number });
-      slide.element.classList.toggle("unprinted", /^(Hint|Solution)/.test(slide.optional));
+      const bare = slide.figure && !slide.element.querySelector(".flow");
+      const repeated = bare && slides[index + 1]?.figure === slide.figure;
+      const isAnswer = /^(Hint|Solution)/.test(slide.optional);
+      slide.element.classList.toggle("unprinted", Boolean(repeated || isAnswer));
       if (slide.kind === "title") slide.element.append(byId("motif").content.cloneNode(true));
     }
   }

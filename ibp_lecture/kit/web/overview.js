@@ -5,6 +5,7 @@
 // From a Predict to the next heading a card names only its kind, so as to give nothing away.
 function ibpOverview(list, slides, current, jump) {
   const KINDS = { title: "Title", predict: "Predict", figure: "Figure", notice: "Notice" };
+  const OPENING = ".flow > :is(h1, p):first-child, .flow > :first-child > li:first-child";
   let heading, cards, secret;
   list.replaceChildren();
   for (const slide of slides) {
@@ -16,14 +17,13 @@ function ibpOverview(list, slides, current, jump) {
       cards = document.createElement("div");
       list.append(title, cards);
     }
-    const opening = slide.element.querySelector(".flow > :is(h1, p):first-child");
+    const opening = slide.element.querySelector(".question") ?? slide.element.querySelector(OPENING);
     const isListing = slide.element.querySelector(".flow > .listing:first-child");
     const kind = slide.optional?.split(":")[0] ?? KINDS[slide.kind];
     const label = document.createElement("b");
     label.textContent = `${slide.number} ${kind ?? (isListing ? "Algorithm" : "")}`;
     const words = document.createElement("span");
-    const opens = slide.id === slide.section.id && !slide.optional && !slide.figure;
-    if (opening && opens && !secret) {
+    if (opening && !slide.optional && !slide.figure && !secret) {
       words.append(...opening.cloneNode(true).childNodes);
       if (slide.kind === "predict") words.querySelector("strong")?.remove();
       words.querySelectorAll("a").forEach((link) => link.replaceWith(...link.childNodes));

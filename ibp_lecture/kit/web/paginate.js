@@ -1,14 +1,19 @@
+/* global ibpFitting */
 /* exported ibpPaginate */
 "use strict";
 
 // Turn a lesson's sections into slides in `stage`, by measuring what fits.
-// Returns [{element, id, kind, section, heading, figure, optional}]. `figure` is the id of the section whose
-// figure the slide shows, and `optional` names a derivation, hint or solution.
-function ibpPaginate(sections, stage) {
-  const SMALLEST_CODE = 0.8; // a listing shrinks this far before it is divided
-  const MOST_UNDER_FIGURE = 190; // pixels of text
+// Returns [{element, id, kind, section, heading, figure, optional}]. `figure` is the id of the
+// section whose figure the slide shows, and `optional` names a derivation, hint or solution.
+function ibpPaginate(all, stage) {
+  const { within, units, fill, divide, squeeze } = ibpFitting;
+  // Pixels of text that may share a slide with a figure or a question.
+  const [ABOVE_FIGURE, UNDER_FIGURE, MOST_UNDER_FIGURE, ABOVE_QUESTION] = [100, 140, 190, 240];
+  const sections = [...all].filter((section) => section.dataset.kind !== "reading");
   const slides = [];
   let heading = null;
+  let figure = null; // the section of the figure that was on the last slide
+  let leadIn = null; // a short paragraph that waits for the figure or question that it introduces
 
   function make(tag, className, ...children) {
     const element = document.createElement(tag);
@@ -17,178 +22,114 @@ function ibpPaginate(sections, stage) {
     return element;
   }
 
-  function frame(kind, title) {
+  function frame(kind, title, blocks = []) {
     const header = make("h2", "", ...(title?.cloneNode(true).childNodes ?? []));
-    const flow = make("div", "flow");
+    const flow = make("div", "flow", ...blocks);
     const body = make("div", "body", flow);
     const element = make("section", `slide ${kind}`, ...(title ? [header] : []), body);
     stage.append(element);
     return { element, body, flow };
   }
 
-  function heightOf(blocks, flow) {
-    flow.replaceChildren(...blocks);
-    return flow.offsetHeight;
-  }
-
-  function shrinkUntil(fits, block, least = 0.2) {
-    for (let zoom = Number(block.style.zoom || 1); !fits() && zoom > least; ) {
-      zoom = Math.max(least, zoom - 0.02);
-      block.style.zoom = zoom;
-    }
-    return fits();
-  }
-
-  // Where a block may be cut: between its items, or else between its sentences or words.
-  function cutsIn(block) {
-    const items = block.querySelectorAll(":scope > :is(li, p, .line, dt), :scope > tbody > tr");
-    if (items.length > 1) {
-      return [...items].slice(1).map((item) => ({
-        place: [item.parentNode, [...item.parentNode.childNodes].indexOf(item)],
-        natural: !item.matches(".line") || !item.previousSibling.textContent.trim(),
-      }));
-    }
-    if (!block.matches("p")) return [];
-    return [...block.childNodes]
-      .filter((node) => node.nodeType === Node.TEXT_NODE)
-      .flatMap((node) =>
-        [...node.data.matchAll(/([.?!]?) (?=\S)/g)].map((gap) => ({
-          place: [node, gap.index + gap[0].length],
-          natural: Boolean(gap[1]),
-        })),
-      );
-  }
-
-  function halves(block) {
-    const cuts = cutsIn(block);
-    if (!cuts.length) return null;
-    const cost = (cut, index) => Math.abs((index + 0.5) / cuts.length - 0.5) - 0.2 * cut.natural;
-    const costs = cuts.map(cost);
-    const range = new Range();
-    range.selectNodeContents(block);
-    range.setStart(...cuts[costs.indexOf(Math.min(...costs))].place);
-    const rest = block.cloneNode();
-    if (block.tHead) rest.append(block.tHead.cloneNode(true));
-    rest.append(range.extractContents());
-    if (block.matches("ol")) rest.start = block.start + block.children.length;
-    return [block, rest];
-  }
-
-  // The block as pieces, of which each fits a slide.
-  function pieces(block, flow, room) {
-    flow.replaceChildren(block);
-    shrinkUntil(() => flow.scrollWidth <= flow.clientWidth, block);
-    const fits = () => flow.offsetHeight <= room;
-    const zoom = block.style.zoom;
-    if (fits() || (block.matches("pre") && shrinkUntil(fits, block, SMALLEST_CODE))) return [block];
-    block.style.zoom = zoom;
-    const parts = halves(block);
-    if (!parts) shrinkUntil(fits, block);
-    return parts ? parts.flatMap((part) => pieces(part, flow, room)) : [block];
-  }
-
-  // A formula or a list stays with the sentence that leads into it, and with one that it runs into.
-  function continues(block, before) {
-    const unfinished = before.textContent.trim().endsWith(":") || /^[a-z]/.test(block.textContent);
-    return block.matches(".formula, .printed, ul, ol") || (unfinished && !block.matches("pre"));
-  }
-
-  function units(blocks, flow, room) {
-    const found = [];
-    for (const block of blocks) {
-      const last = found.at(-1);
-      const belongs = last && continues(block, last.at(-1));
-      if (belongs && heightOf([...last, block], flow) <= room) last.push(block);
-      else found.push([block]);
-    }
-    return found;
-  }
-
-  function fill(parts, flow, limit) {
-    const groups = [];
-    for (const part of parts) {
-      const last = groups.at(-1);
-      if (last && heightOf([...last, ...part], flow) <= limit) last.push(...part);
-      else groups.push([...part]);
-    }
-    return groups;
-  }
-
-  // As few slides as the blocks need, filled as evenly as they can be.
-  function divide(blocks, kind, title) {
+  // What `measure(flow, room)` finds on an empty slide.
+  function onTrial(kind, title, measure) {
     const { element, body, flow } = frame(kind, title);
-    const room = body.clientHeight;
-    const fitting = blocks.flatMap((block) => pieces(block, flow, room));
-    const parts = units(fitting, flow, room);
-    let groups = fill(parts, flow, room);
-    for (let limit = room - 40; groups.length > 1 && limit > room / 2; limit -= 40) {
-      const evener = fill(parts, flow, limit);
-      if (evener.length > groups.length) break;
-      groups = evener;
-    }
+    const result = measure(flow, body.clientHeight);
     element.remove();
-    return groups;
+    return result;
+  }
+
+  function add(section, element, more) {
+    const part = slides.filter((slide) => slide.section === section).length;
+    const id = part ? `${section.id}.${part + 1}` : section.id;
+    slides.push({ element, id, kind: section.dataset.kind, section, heading, ...more });
   }
 
   function slotFor(section) {
     return make("div", "slot", section.querySelector("figure > :first-child").cloneNode(true));
   }
 
-  // The first words after a figure go under it, so that the class can look while it reads.
-  function underFigure(blocks, kind, figure) {
-    const { element, body, flow } = frame(`${kind} under-figure`, heading);
-    const short = heightOf(blocks, flow) <= MOST_UNDER_FIGURE;
-    if (short && flow.scrollWidth <= flow.clientWidth) {
-      body.prepend(slotFor(figure));
-      return element;
-    }
-    element.remove();
-    return null;
+  function addFigure(section) {
+    const { element, body, flow } = frame("figure", heading, leadIn ?? []);
+    if (!leadIn) flow.remove();
+    body.append(slotFor(section));
+    add(section, element, { figure: section.id });
+    [figure, leadIn] = [section, null];
   }
 
-  let figure = null; // the section of the figure that was on the last slide
-  for (const section of sections) {
-    const kind = section.dataset.kind;
-    const add = (element, more) => {
-      const part = slides.filter((slide) => slide.section === section).length;
-      const id = part ? `${section.id}.${part + 1}` : section.id;
-      slides.push({ element, id, kind, section, heading, ...more });
-    };
-    if (kind === "reading") continue;
-    if (kind === "figure") {
-      const { element, body } = frame(kind, heading);
-      body.replaceChildren(slotFor(section));
-      add(element, { figure: section.id });
-      figure = section;
-      continue;
+  // The first words after a figure go under it, so that the class can look while it reads.
+  function addUnderFigure(section, blocks) {
+    const kind = `${section.dataset.kind} under-figure`;
+    const groups = onTrial(kind, heading, (flow) => {
+      const parts = units(blocks, flow, Infinity);
+      const end = parts.findIndex((part) => !within(MOST_UNDER_FIGURE, part, flow));
+      return fill(end < 0 ? parts : parts.slice(0, end), flow, UNDER_FIGURE);
+    });
+    for (const group of groups.slice(0, section.dataset.kind === "notice" ? Infinity : 1)) {
+      const { element, body } = frame(kind, heading, blocks.splice(0, group.length));
+      body.prepend(slotFor(figure));
+      add(section, element, { figure: figure.id });
     }
+  }
 
+  // Paragraphs that would be alone on their slide go with what they introduce.
+  function takeLeadIn(blocks, next, keep) {
+    const kind = next?.dataset.kind;
+    const taken = kind === "figure" ? blocks.slice(-1) : [...blocks];
+    if (!["figure", "predict"].includes(kind) || !taken.length) return null;
+    const isProse = taken[0].matches("p") && taken.every((block) => block.matches("p, .formula"));
+    if (!isProse || blocks.length - taken.length < keep) return null;
+    if (kind === "figure" && blocks.length > 1 && !figure) return null;
+    const limit = kind === "figure" ? ABOVE_FIGURE : ABOVE_QUESTION;
+    const isShort = onTrial(kind, heading, (flow) => within(limit, taken, flow));
+    return isShort ? blocks.splice(-taken.length) : null;
+  }
+
+  function blocksOf(section) {
     const copy = section.cloneNode(true);
     copy.querySelectorAll(".for-readers").forEach((block) => block.remove());
     copy.querySelectorAll("details").forEach((fold) => (fold.open = true));
     copy.querySelectorAll("[tabindex]").forEach((block) => block.removeAttribute("tabindex"));
-    const blocks = [...(kind === "optional" ? copy.firstElementChild : copy).children];
+    return [...(section.dataset.kind === "optional" ? copy.firstElementChild : copy).children];
+  }
+
+  const isHeading = (block) => block?.matches("h1, h2, h3, h4, h5, h6");
+
+  function addText(section, next) {
+    const kind = section.dataset.kind;
+    const blocks = blocksOf(section);
     const summary = kind === "optional" ? blocks.shift() : null;
-    if (kind === "title" || (!summary && blocks[0]?.matches("h2, h3, h4, h5, h6"))) {
+    if (!summary && isHeading(blocks[0])) {
       heading = kind === "title" ? null : blocks.shift();
       figure = null;
-    }
-    if (!blocks.length) continue;
-
-    if (figure && ["notice", "text"].includes(kind)) {
-      const opening = blocks[1] && continues(blocks[1], blocks[0]) ? blocks : [blocks[0]];
-      const element = underFigure(blocks, kind, figure) ?? underFigure(opening, kind, figure);
-      if (element) {
-        add(element, { figure: figure.id });
-        blocks.splice(0, element.querySelector(".flow").children.length);
+      if (!blocks.length && (!next || isHeading(next.firstElementChild))) {
+        return add(section, frame("divider", null, [heading.cloneNode(true)]).element);
       }
     }
+    if (kind === "predict") {
+      blocks[0].classList.add("question");
+      blocks.unshift(...(leadIn ?? []));
+      leadIn = null;
+    }
+    if (["notice", "text"].includes(kind)) {
+      leadIn = takeLeadIn(blocks, next, figure || kind === "notice" ? 1 : 0);
+      if (figure) addUnderFigure(section, blocks);
+    }
     if (!summary) figure = null;
-    for (const group of divide(blocks, kind, summary ?? heading)) {
-      const { element, flow } = frame(kind, summary ?? heading);
-      flow.append(...group);
-      add(element, { optional: summary?.textContent.trim() });
+
+    const title = summary ?? heading;
+    const groups = onTrial(kind, title, (flow, room) => {
+      flow.append(...blocks);
+      return kind === "title" && squeeze(blocks, flow, room) ? [blocks] : divide(blocks, flow, room);
+    });
+    for (const group of groups) {
+      add(section, frame(kind, title, group).element, { optional: summary?.textContent.trim() });
     }
   }
+
+  sections.forEach((section, index) => {
+    if (section.dataset.kind === "figure") addFigure(section);
+    else addText(section, sections[index + 1]);
+  });
   return slides;
 }

@@ -3,7 +3,7 @@
 
 // The site: frames are files, and `?slides` in the address turns a page into slides.
 (function () {
-  function filesOf({ folder, headlines }) {
+  function filesOf({ folder, frames }) {
     return {
       async frame(position) {
         const name = position.join("-");
@@ -14,7 +14,7 @@
           picture.onerror = () => resolve(false);
         });
         if (!loaded) return { error: "This frame could not be loaded." };
-        return { url: picture.src, headline: headlines[name] };
+        return { url: picture.src, ...frames[name] };
       },
     };
   }
