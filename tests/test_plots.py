@@ -6,8 +6,7 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ibp_lecture import coupled, sample_beta_bernoulli, sample_beta_process, theory
-from ibp_lecture.classroom import plots
+from ibp_lecture import classroom, coupled, sample_beta_bernoulli, sample_beta_process, theory
 from ibp_lecture.classroom.plots.style import STYLE, room_for
 
 
@@ -54,15 +53,15 @@ def test_plots_at_the_edges_of_the_domain(edge):
     figure = Figure(figsize=(10, 4.2))
     axes = [figure.add_subplot(2, 4, k + 1, projection=None if k else "3d") for k in range(8)]
 
-    plots.plot_levy_surface(axes[0], weights, locations, **process)
-    plots.plot_buffet(axes[1], Z, None, **process)
-    plots.plot_matrix(axes[1], sample_beta_bernoulli(process["alpha"], n, 5, rng=0))
-    plots.plot_row_sums(axes[2], Z.sum(axis=1), process["alpha"])
-    plots.plot_degrees(axes[3], Z, **process)
-    plots.plot_growth(axes[4], Z, **process)
-    plots.plot_growth(axes[5], Z, log=True, **process)
-    plots.plot_atoms(axes[6], weights, locations)
-    plots.plot_owners(axes[7], Z, locations)
+    classroom.plot_levy_surface(axes[0], weights, locations, **process)
+    classroom.plot_buffet(axes[1], Z, None, **process)
+    classroom.plot_matrix(axes[1], sample_beta_bernoulli(process["alpha"], n, 5, rng=0))
+    classroom.plot_row_sums(axes[2], Z.sum(axis=1), process["alpha"])
+    classroom.plot_degrees(axes[3], Z, **process)
+    classroom.plot_growth(axes[4], Z, **process)
+    classroom.plot_growth(axes[5], Z, log=True, **process)
+    classroom.plot_atoms(axes[6], weights, locations)
+    classroom.plot_owners(axes[7], Z, locations)
 
     pixels(figure)  # any warning is an error
     assert np.isfinite([(*ax.get_xlim(), *ax.get_ylim()) for ax in axes]).all()
@@ -71,14 +70,14 @@ def test_plots_at_the_edges_of_the_domain(edge):
 @pytest.mark.parametrize("dpi", [60, 100, 400])
 def test_a_matrix_is_drawn_cell_for_cell_and_never_cropped(dpi):
     Z, ax = coupled.draw(10, 20, sigma=0.5, seed=0).Z, new_axes(dpi=dpi)
-    plots.plot_matrix(ax, Z, width=5, height=5)
+    classroom.plot_matrix(ax, Z, width=5, height=5)
     assert np.array_equal(colours_of_cells(ax, Z.shape)[..., 0] < 128, Z)
 
 
 def test_the_expected_curve_is_the_harmonic_sum_and_hides_no_cell():
     Z, plain, with_curve = coupled.draw(10, 30, seed=0).Z, new_axes(), new_axes()
-    plots.plot_matrix(plain, Z, width=50)
-    plots.plot_buffet(with_curve, Z, None, 10, width=50)
+    classroom.plot_matrix(plain, Z, width=50)
+    classroom.plot_buffet(with_curve, Z, None, 10, width=50)
     (curve,) = with_curve.lines
     assert curve.get_xdata() == pytest.approx(np.cumsum(10 / np.arange(1, 31)))
     cells = (pixels(plain.figure) == (0, 114, 178, 255)).all(axis=2)
@@ -86,13 +85,13 @@ def test_the_expected_curve_is_the_harmonic_sum_and_hides_no_cell():
 
 
 def test_the_axes_hold_the_curve_of_a_draw_that_falls_short_of_it():
-    plots.plot_buffet(ax := new_axes(), np.ones((30, 2)), None, 10, width=10)
+    classroom.plot_buffet(ax := new_axes(), np.ones((30, 2)), None, 10, width=10)
     assert ax.get_xlim()[1] > ax.lines[0].get_xdata().max()
 
 
 @pytest.mark.parametrize("p", [1, 2, 3])
 def test_few_columns_get_whole_ticks(p):
-    plots.plot_matrix(ax := new_axes(), np.ones((1, p)), width=p, height=1)
+    classroom.plot_matrix(ax := new_axes(), np.ones((1, p)), width=p, height=1)
     assert not (np.append(ax.get_xticks(), ax.get_yticks()) % 1).any()
 
 
@@ -100,14 +99,14 @@ def test_few_columns_get_whole_ticks(p):
 def test_one_column_among_500_is_no_hairline(column):
     Z, ax = np.zeros((10, 500)), new_axes(width=5)
     Z[:, column] = 1
-    plots.plot_matrix(ax, Z)
+    classroom.plot_matrix(ax, Z)
     assert "wider" in ax.get_xlabel()
     ax.set_axis_off()
     assert (pixels(ax.figure)[200, :, 0] < 128).sum() >= 3
 
 
 def test_row_sums_are_shares_under_the_poisson_curve():
-    plots.plot_row_sums(ax := new_axes(), [0, 2, 2, 40], 2, right=10, top=0.1)
+    classroom.plot_row_sums(ax := new_axes(), [0, 2, 2, 40], 2, right=10, top=0.1)
     curve, dots = ax.lines
     assert curve.get_ydata()[:4] == pytest.approx(np.exp(-2) * np.array([1, 2, 2, 4 / 3]))
     assert dots.get_xydata().tolist() == [[0, 0.25], [2, 0.5], [40, 0.25]]
@@ -116,8 +115,8 @@ def test_row_sums_are_shares_under_the_poisson_curve():
 
 def test_log_axes_grow_rather_than_crop():
     Z, degrees, growth = coupled.draw(10, 300, sigma=0.8).Z, new_axes(), new_axes()
-    plots.plot_degrees(degrees, Z, 10, sigma=0.8, right=10, bottom=0.1)
-    plots.plot_growth(growth, Z, 10, sigma=0.8, log=True, right=10, top=10)
+    classroom.plot_degrees(degrees, Z, 10, sigma=0.8, right=10, bottom=0.1)
+    classroom.plot_growth(growth, Z, 10, sigma=0.8, log=True, right=10, top=10)
     for ax in degrees, growth:
         (dots,) = (line.get_xydata() for line in ax.lines if line.get_label() == "simulated")
         assert all(ax.viewLim.contains(x, y) for x, y in dots if np.isfinite(y))
@@ -132,7 +131,7 @@ BUFFET = [[1, 1, 0], [0, 1, 1], [1, 1, 0]]
 
 def replay(step, Z=BUFFET):
     axes = Figure(figsize=(10, 4.2)).subplots(1, 2)
-    return plots.plot_buffet_step(axes, Z, 2, step), *axes
+    return classroom.plot_buffet_step(axes, Z, 2, step), *axes
 
 
 def test_the_buffet_is_replayed_one_coin_at_a_time():
