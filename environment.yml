@@ -5,16 +5,17 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - anywidget>=0.9.18
   - ipywidgets>=8.1
+  - jupyterlab>=4.4
   - matplotlib-base>=3.10
-  - nbconvert>=7.16
   - nbval>=0.11
+  - notebook>=7.4
   - numba>=0.61
   - numpy>=2.0
   - pandas>=2.2
   - scikit-learn>=1.6
   - scipy>=1.15
   - pip
-  # pip brings JupyterLab, because conda-forge can lag behind the 4.7 that the sliders need.
-  - pip:
-      - -e .[present]
+  - pip: # the course, and the rest of what it needs
+      - -e .
