@@ -1,6 +1,8 @@
 """`explore` on a student's own functions."""
 
+import ast
 import gc
+import inspect
 import re
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +11,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from lessons import python_blocks
 from matplotlib.figure import Figure
 from playing import ask, pixels, player_of
 
-from ibp_lecture import coupled
-from ibp_lecture.classroom import Slider, explore, plot_matrix
+from ibp_lecture import coupled, textbook
+from ibp_lecture.classroom import Slider, explore, plot_matrix, show_source
 from ibp_lecture.classroom.live.sliders import describe
 
 STEPS = Slider("k", range(4))
@@ -179,3 +182,12 @@ def test_a_cell_stores_a_picture_apart_from_its_widget(display):
 def test_bad_sliders_are_named(sliders, starts, message):
     with pytest.raises(ValueError, match=message):
         explore(*sliders, **starts)(lambda ax, **values: None)
+
+
+def test_source_on_show_is_the_whole_function_without_its_examples():
+    with patch("ibp_lecture.classroom.live.outputs.display") as display:
+        show_source(textbook.sample_ibp)
+    (code,) = python_blocks(display.call_args.args[0]["text/markdown"])
+    shown, real = (ast.parse(x).body[0] for x in [code, inspect.getsource(textbook.sample_ibp)])
+    assert ast.get_docstring(shown) == "The one-parameter Indian buffet process."
+    assert list(map(ast.dump, shown.body[1:])) == list(map(ast.dump, real.body[1:]))

@@ -1,6 +1,7 @@
 """What a cell shows, in forms that still read well when the kernel is gone."""
 
 import inspect
+import re
 from collections.abc import Callable
 from importlib.resources import files
 
@@ -13,6 +14,7 @@ Progress = Callable[[int, int], None]
 
 STORED_WIDTH = 2000  # pixels; sharp on a 2× screen
 _VIEW = "application/vnd.jupyter.widget-view+json"
+_EXAMPLES = re.compile(r'\n\s*>>> .*?"""', re.DOTALL)
 _RESTING = "This is a picture. To get its sliders, choose <b>Run ▸ Run All Cells</b>."
 
 
@@ -21,8 +23,10 @@ def asset(name: str) -> str:
 
 
 def show_source(function: Callable[..., object]) -> None:
-    """Show a function's code, highlighted."""
-    display({"text/markdown": f"```python\n{inspect.getsource(function)}```"}, raw=True)
+    """Show a function's code, highlighted, without the examples in its docstring."""
+    code = inspect.getsource(function)
+    code = _EXAMPLES.sub('"""', code, count=1)
+    display({"text/markdown": f"```python\n{code}```"}, raw=True)
 
 
 def progress_bar() -> Progress:
