@@ -26,23 +26,25 @@ class Page:
     blocks: list[Tag] = field(default_factory=list)
 
 
-def cut(notebook: NotebookNode, folder: Path, store: Store) -> list[Page]:
+def cut(notebook: NotebookNode, folder: Path, store: Store, readers: bool = True) -> list[Page]:
+    """Without `readers`, the pages hold only what the slides show."""
     forget_definitions()
     pages = _Pages()
     for number, cell in enumerate(notebook.cells, 1):
         pages.begin_cell(number)
         tags = _tags(cell)
+        if "notes" in tags and not readers:
+            continue
         if cell.cell_type == "markdown":
             source = _FOR_JUPYTERLAB.sub("", cell.source)
             shown = markdown(source, folder, cell.get("attachments", {}))
             if tags & {"solution", "derivation"} and not any(b.name == "details" for b in shown):
                 shown = [_fold("Solution" if "solution" in tags else "Derivation", shown)]
         elif cell.cell_type == "code" and cell.source.strip():
-            code = listing(cell.source, "python")
-            if "algorithm" not in tags and not re.fullmatch(r"(show_source\(.*\s*)+", cell.source):
+            shown = [listing(cell.source, "python")] if "algorithm" in tags else []
+            if readers and not shown and not re.fullmatch(r"(show_source\(.*\s*)+", cell.source):
                 label = "Code to complete in the notebook" if "exercise" in tags else "Code"
-                pages.add_for_readers(_fold(label, [code], "code"))
-            shown = [code] if "algorithm" in tags else []
+                pages.add_for_readers(_fold(label, [listing(cell.source, "python")], "code"))
             if "exercise" not in tags:
                 shown += output_blocks(cell, folder, store)
         else:

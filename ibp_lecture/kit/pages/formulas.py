@@ -4,6 +4,7 @@ import re
 from functools import cache
 from html import escape
 
+from bs4 import BeautifulSoup
 from math_core import LatexError, LatexToMathML
 
 _MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}"}
@@ -29,12 +30,23 @@ def typeset(latex: str, display: bool) -> str:
     if not re.sub(r"<[^>]*>", "", mathml).strip():
         return ""
     mathml = re.sub(r"<mo(?=[^>]*>[′″‴]<)", '<mo class="prime"', mathml)
-    return f'<div class="formula">{mathml}</div>' if display else mathml
+    return f'<div class="formula">{_in_parts(mathml)}</div>' if display else mathml
 
 
 def forget_definitions() -> None:
     """Begin a notebook. Its commands and its equations' numbers run on from cell to cell."""
     _converter.cache_clear()
+
+
+def _in_parts(mathml: str) -> str:
+    """Equations that stand side by side, each on its own, so that a narrow screen stacks them."""
+    soup = BeautifulSoup(mathml, "html.parser")
+    for gap in reversed(soup.select('math > mspace[width="2em"]')):
+        part = soup.new_tag("math", display="block")
+        part.extend(list(gap.next_siblings))
+        gap.find_parents("math")[0].insert_after(part)
+        gap.decompose()
+    return str(soup)
 
 
 @cache

@@ -30,7 +30,7 @@ def notebooks_in(folder: Path) -> list[Path]:
 def read_notebook(path: Path) -> NotebookNode:
     try:
         return nbformat.read(path, as_version=4)
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+    except (OSError, ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise LessonError(f"cannot read {path.name} as a notebook: {error}") from error
 
 

@@ -50,14 +50,7 @@ class Lecture:
         notebook = deepcopy(self.notebook)
         for cell, outputs in zip(code_cells(notebook), self._outputs, strict=False):
             cell.outputs = outputs
-        pages = [
-            page for page in cut(notebook, self.path.parent, data_address) if page.kind != "reading"
-        ]
-        for page in pages:
-            page.blocks = [
-                b for b in page.blocks if "for-readers" not in b.get_attribute_list("class")
-            ]
-        return pages
+        return cut(notebook, self.path.parent, data_address, readers=False)
 
     async def state(self, version: str) -> Json:
         """How far the kernel has come, with the pages if they differ from those of `version`."""
@@ -109,7 +102,8 @@ class Lecture:
             if any(output.output_type == "error" for output in outputs):
                 outputs = _with_stored_pictures(outputs, cell)
             self._outputs.append(outputs)
-            self._version = uuid4().hex
+            if _showing(outputs) != _showing(cell.outputs):  # cutting the pages again takes a while
+                self._version = uuid4().hex
 
     async def _stopped(self) -> bool:
         if self._task.done() and (self._task.cancelled() or self._task.exception()):
@@ -120,6 +114,13 @@ class Lecture:
         if message["msg_type"] == "comm_msg":
             sent = message["content"]["data"].get("content", {})
             self._progress = sent.get("progress", self._progress)
+
+
+def _showing(outputs: list[NotebookNode]) -> list[NotebookNode] | str:
+    """A kernel sends printed text in pieces, which differ from run to run."""
+    if all(output.output_type == "stream" for output in outputs):
+        return "".join(output.text for output in outputs)
+    return outputs
 
 
 def _with_stored_pictures(outputs: list[NotebookNode], cell: NotebookNode) -> list[NotebookNode]:

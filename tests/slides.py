@@ -1,0 +1,87 @@
+"""Drive the slides and the site's pages in Chromium, with the network blocked."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from ibp_lecture.kit.site.build import build_site
+
+SCREENS = [(1280, 720), (1024, 768), (1920, 1080)]
+_FAULTS = Path(__file__).with_name("slide_faults.js").read_text("utf-8").strip().rstrip(";")
+_ELSEWHERE = re.compile(r"^(?!file:|data:|blob:|about:|http://(localhost|127\.0\.0\.1)[:/])")
+_WHERE = """() => {
+    const slide = document.querySelector('.slide:not([hidden])'), next = slide.nextElementSibling;
+    return [slide.dataset.number, next?.matches('.optional:not([data-id*="."])')];
+}"""
+
+
+def site_of(source, folder):
+    """Built in a thread, because Playwright holds this one's event loop."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(build_site, source, folder).result().root
+
+
+@contextmanager
+def offline(browser, address, size=SCREENS[0], **options):
+    """A page that must neither raise an error nor ask the network for anything."""
+    page = browser.new_page(viewport={"width": size[0], "height": size[1]}, **options)
+    page.set_default_timeout(60_000)
+    problems = []
+
+    def refuse(route):
+        problems.append(f"asked for {route.request.url}")
+        route.abort()
+
+    page.route(_ELSEWHERE, refuse)
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    try:
+        page.goto(address)
+        yield page
+    finally:
+        page.close()
+    assert problems == []
+
+
+def slide(page):
+    return page.locator(".slide:not([hidden])")
+
+
+def number(page):
+    return slide(page).get_attribute("data-number")
+
+
+def turn_to(page, selector):
+    """Page forwards until the slide matches `selector`."""
+    while not slide(page).and_(page.locator(selector)).count():
+        before = number(page)
+        page.keyboard.press("PageDown")
+        assert number(page) != before, f"no slide matches {selector}"
+    return slide(page)
+
+
+def walk(page):
+    """Show every slide, optional ones too, by the keys alone. Yield the number of each."""
+    slide(page).wait_for()
+    page.keyboard.press("Home")
+    seen = []
+    while (where := page.evaluate(_WHERE))[0] not in seen:
+        now, aside_follows = where
+        seen.append(now)
+        yield now
+        page.keyboard.press("d" if aside_follows else "PageDown")
+    assert len(seen) == page.locator(".slide").count()
+
+
+def faults_here(page):
+    return page.evaluate(_FAULTS)
+
+
+def faults(page, screens=SCREENS):
+    """Of every slide on every screen."""
+    found = []
+    for width, height in screens:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise(requestAnimationFrame)")
+        found += [f"{width}, page {n}: {fault}" for n in walk(page) for fault in faults_here(page)]
+    return found
