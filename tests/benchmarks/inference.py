@@ -1,14 +1,16 @@
 """Inference"""
 
+import time
 from functools import partial
 
 import numpy as np
+from sklearn.datasets import load_digits
 
 from ibp_lecture import sample_ibp, sample_stable_ibp
 from ibp_lecture.datasets import make_images
-from ibp_lecture.inference import fit_ibp
+from ibp_lecture.inference import fit_ibp, infer_features
 from ibp_lecture.inference.model import Model, State
-from tests.benchmarks.measure import first_call_seconds, report, seconds
+from tests.benchmarks.measure import first_call_seconds, peak_bytes, report, seconds
 
 
 def numpy_sweep(X, state, rng):
@@ -55,8 +57,38 @@ def numpy_sweep(X, state, rng):
 
 def sweeps_at(N):
     X, Z, _ = make_images(N, rng=0)
-    state, rng = State(Z, 1, 0.5, 1), np.random.default_rng(0)
+    state, rng = State(X, Z, 1, 0.5, 1), np.random.default_rng(0)
     return partial(Model(X, 1, 0.5, 1).draw_z, state, rng), partial(numpy_sweep, X, state, rng)
+
+
+def noisy_digits(rows):
+    digits = np.resize(load_digits().data / 16, (rows, 64))
+    return digits + np.random.default_rng(0).normal(0, 0.05, digits.shape)  # so that none repeats
+
+
+def longest_stall(X):
+    """The longest time for which a notebook's bar, with its 50 steps, stands still; and in all."""
+    reached = {}
+
+    def progress(done, total):
+        reached.setdefault(round(50 * done / total), time.perf_counter())
+
+    infer_features(X, rng=0, progress=progress)
+    times = list(reached.values())
+    return np.diff(times).max(), times[-1] - times[0]
+
+
+def whole_chains():
+    for name, make in ("shapes", lambda n: make_images(n, rng=0).X), ("digits", noisy_digits):
+        small, large = (partial(infer_features, make(n), rng=0) for n in (500, 5000))
+        short, long = seconds(small, large, rounds=3 if name == "shapes" else 1)
+        what = f"infer_features on {name}, 5,000 rows over 500"
+        report(f"{what}: time", long / short, f"{long:.1f} s")
+        memory = peak_bytes(large)
+        report(f"{what}: memory", memory / peak_bytes(small), f"{memory / 1e6:.0f} MB")
+    stall, whole = longest_stall(load_digits().data)
+    detail = f"{stall:.2f} s of {whole:.1f} s"
+    report("Longest stall of the bar on the digits, as a share", stall / whole, detail, 0.1)
 
 
 def run():
@@ -76,6 +108,7 @@ def run():
     fast, slow, large = seconds(compiled, plain, tenfold, rounds=41)
     report("NumPy sweep over ours, N = 1,000", slow / fast, f"{1e3 * fast:.2f} ms", at_least=25)
     report("Sweep at N = 10,000 over N = 1,000", large / fast, at_most=12)
+    whole_chains()
     setup = "from ibp_lecture.inference import infer_features"
     compiling = first_call_seconds(setup, "infer_features([[1.0]], sweeps=1)")
     report("First compile, seconds", compiling, at_most=10)
