@@ -62,6 +62,7 @@ def serve(command, folder, home):
     }
     environment = os.environ | {name: str(home / place) for name, place in places.items()}
     environment["BROWSER"] = "echo opening %s"  # the log then says what a browser would be sent to
+    environment["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or a new kernel writes to stderr
     log = home / "server.log"
     with log.open("wb") as file:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=file, stderr=file)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-NAMES = ["samplers", "forecasts", "inference", "recovery", "digits", "bpm", "sliders"]
+NAMES = ["samplers", "forecasts", "inference", "recovery", "digits", "bpm", "tuning", "sliders"]
 
 parser = argparse.ArgumentParser()
 parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))
