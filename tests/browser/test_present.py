@@ -1,12 +1,37 @@
-"""The projector view: no code, live sliders, and every figure within 1280 × 720."""
+"""`ibp-lecture present`, with the network blocked."""
 
 import re
-from contextlib import closing
+import shutil
+import socket
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import lab
 import pytest
+import slides
+from authoring import code, short_lesson, text, write
 from lessons import cells, each_notebook
 from playwright.sync_api import expect
+from refresh_notebooks import NOTEBOOKS
+from slides import number, offline, slide, turn_to
+
+RELEASED = Path(__file__).parents[1] / "released" / "02_beta_bernoulli_model.ipynb"
+FATAL = """import os
+@explore(Slider("k", range(2)))
+def fatal(ax, k):
+    if k:
+        os._exit(1)"""
+INTERACT = """import ipywidgets
+@ipywidgets.interact(k=(0, 4))
+def show(k):
+    print("square", k * k)"""
+
+
+def present(folder, home, *options):
+    return lab.serve(
+        [lab.COMMAND, "present", "--port", str(lab.free_port()), *options], folder, home
+    )
 
 
 @pytest.fixture(scope="module")
@@ -15,30 +40,163 @@ def home(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(browser, course, home):
-    with lab.serve([lab.COMMAND, "present", course], course, home) as url:
+def address(course, home):
+    with present(course, home, course) as url:
         yield url
 
 
+@contextmanager
+def lesson(browser, address, name):
+    with offline(browser, address.replace("?", f"voila/render/{name}?")) as page:
+        expect(page.locator("#status")).to_have_text("", timeout=300_000)
+        yield page
+
+
+def move_a_slider(page):
+    figure = slide(page).locator(".ibp-figure")
+    before, slider = figure.locator("img").get_attribute("src"), lab.sliders(figure)[0]
+    slider.press(lab.longer_way(slider)[0])
+    expect(figure.locator("img")).not_to_have_attribute("src", before)
+
+
+def check_every_page(page, path):
+    live = 0
+    for shown in slides.walk(page):
+        if page.locator(".slide.figure .ibp-figure").count():
+            move_a_slider(page)
+            live += 1
+        assert slides.faults_here(page) == [], shown
+    assert slides.faults(page, slides.SCREENS[1:]) == []
+    assert live == sum("@explore" in cell.source for cell in cells(path))
+    everything = page.locator("#slides").text_content()
+    assert (
+        re.findall("@explore|@still|from ibp_lecture.classroom|Run All|Not answered", everything)
+        == []
+    )
+    kinds = page.locator(".slide:not(.optional)").evaluate_all(
+        "all => all.map(s => s.classList[1])"
+    )
+    assert "predict notice" not in " ".join(kinds)
+
+
 @each_notebook
-def test_figures_are_live_and_fit_the_screen(path, browser, address):
-    tab = lab.Tab(browser, address, f"voila/render/{path.name}")
-    with closing(tab.page) as page:
-        live = sum("@explore" in cell.source for cell in cells(path))
-        expect(page.locator(".ibp-figure img")).to_have_count(live)
-        expect(page.get_by_text("@explore")).to_have_count(0)
-        for figure in tab.figures():
-            slider = lab.sliders(figure)[0]
-            tab.step(figure, slider, lab.longer_way(slider)[0])
-            box = figure.bounding_box()
-            assert box["height"] <= 720
-            assert 0 <= box["x"] <= box["x"] + box["width"] <= 1280
-        assert tab.problems() == []
+def test_every_page_fits_and_every_figure_moves(path, browser, address):
+    with lesson(browser, address, path.name) as page:
+        check_every_page(page, path)
 
 
-def test_the_opened_page_needs_no_login_but_a_stranger_does(browser, address, home):
-    with closing(browser.new_page()) as page:
-        page.goto(address.split("?")[0])
+def test_a_released_notebook_presents(browser, address, course):
+    shutil.copy(RELEASED, course / "released.ipynb")
+    with lesson(browser, address, "released.ipynb") as page:
+        check_every_page(page, RELEASED)
+        expect(page.locator("#slides")).to_contain_text("def sample_beta_bernoulli")
+
+
+def test_it_opens_on_the_lessons_and_the_token_leaves_the_address(browser, address, home):
+    opened = re.search(r"opening (\S+)", (home / "server.log").read_text("utf-8"))[1]
+    with offline(browser, opened) as page:
+        expect(slide(page)).to_contain_text(re.compile(r"The Indian buffet process\s+\d+ minutes"))
+        assert slide(page).get_by_text("minutes").count() >= len(NOTEBOOKS)
+        assert "token" not in page.url
+        assert slides.faults(page) == []
+
+
+def test_nothing_is_served_without_the_token(browser, address):
+    root, name = address.split("?")[0], NOTEBOOKS[0].name
+    with offline(browser, root) as page:
         assert "/login" in page.url
-        page.goto(re.search(r"opening (\S+)", (home / "server.log").read_text("utf-8"))[1])
-        expect(page.get_by_text("01_indian_buffet_process.ipynb")).to_be_visible()
+        for path in (
+            f"voila/render/{name}",
+            f"slides/widget/{name}",
+            f"voila/render/{name}?token=no",
+        ):
+            assert "/login" in page.request.get(root + path).url
+        xsrf = {
+            "X-XSRFToken": next(c["value"] for c in page.context.cookies() if "xsrf" in c["name"])
+        }
+        for path in f"slides/state/{name}", f"slides/frame/{name}":
+            assert page.request.post(root + path, data={}, headers=xsrf).status == 403
+
+
+def test_it_listens_on_loopback_only(address):
+    psutil = pytest.importorskip("psutil")
+    port = urlsplit(address).port
+    sockets = (each for child in psutil.Process().children() for each in child.net_connections())
+    hosts = {s.laddr.ip for s in sockets if s.status == "LISTEN" and s.laddr.port == port}
+    assert {socket.gethostbyname("localhost")} <= hosts <= {"127.0.0.1", "::1"}
+
+
+def test_a_reload_keeps_the_page_and_shows_an_edit(browser, address, course):
+    path = write(course / "edited.ipynb", short_lesson())
+    with lesson(browser, address, path.name) as page:
+        before = turn_to(page, ".notice").get_attribute("data-number")
+        path.write_text(path.read_text("utf-8").replace("It rises", "It climbs"), "utf-8")
+        page.reload()
+        expect(slide(page)).to_contain_text("It climbs")
+        assert number(page) == before
+        expect(page.get_by_role("slider")).to_be_visible()
+        move_a_slider(page)
+
+
+def test_a_dead_kernel_says_so_and_a_reload_revives_it(browser, address, course):
+    write(course / "fatal.ipynb", [*short_lesson(), code(FATAL)])
+    with lesson(browser, address, "fatal.ipynb") as page:
+        page.keyboard.press("End")
+        page.get_by_role("slider").press("ArrowRight")
+        expect(page.get_by_role("alert")).to_contain_text("The kernel has stopped")
+        page.keyboard.press("PageUp")
+        page.keyboard.press("Home")
+        expect(turn_to(page, ".figure").get_by_role("slider")).to_be_disabled()
+        expect(page.get_by_role("img")).to_be_visible()
+        assert slides.faults_here(page) == []
+
+        page.reload()
+        expect(page.get_by_role("slider")).to_be_enabled()
+        move_a_slider(page)
+        expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_failing_cell_is_one_line_and_the_rest_still_runs(browser, address, course):
+    write(course / "failing.ipynb", [code("1 / 0"), *short_lesson()])
+    with lesson(browser, address, "failing.ipynb") as page:
+        page.keyboard.press("Home")
+        expect(slide(page)).to_have_text(
+            "This cell stopped with ZeroDivisionError: division by zero"
+        )
+        turn_to(page, ".figure")
+        move_a_slider(page)
+
+
+def test_other_widgets_are_live_and_leave_the_clicker_its_keys(browser, address, course):
+    write(course / "widgets.ipynb", [code(INTERACT), text("## The end\n\nThanks.")])
+    with lesson(browser, address, "widgets.ipynb") as page:
+        page.keyboard.press("Home")
+        widget = page.frame_locator("iframe")
+        widget.get_by_role("slider").press("ArrowRight")
+        expect(widget.get_by_text("square 9")).to_be_visible()
+        page.keyboard.press("PageDown")
+        expect(slide(page)).to_contain_text("Thanks.")
+
+
+def test_options_reach_the_server_and_the_slides_outlive_it(browser, tmp_path):
+    path = write(tmp_path / "talks" / "my talk.ipynb", short_lesson())
+    options = ["--no-browser", path.name, "--token=chosen", "--base_url=/class/"]
+    with offline(browser, "about:blank") as page:
+        with present(path.parent, tmp_path, *options) as address:
+            assert address.endswith("/class/?token=chosen")
+            page.goto(address)
+            turn_to(page, ".predict")
+            expect(page.locator("#status")).to_have_text("")
+            turn_to(page, ".figure")
+            move_a_slider(page)
+        assert "opening" not in (tmp_path / "server.log").read_text("utf-8")
+        expect(page.get_by_role("alert")).to_contain_text("The server has stopped")
+        expect(turn_to(page, ".notice").get_by_role("img")).to_be_visible()
+
+
+def test_options_for_voilas_own_page_still_give_it(browser, tmp_path):
+    path = write(tmp_path / "talk.ipynb", [code("print(6 * 7)")])
+    with present(tmp_path, tmp_path, "--theme=dark", path.name) as address:
+        context = browser.new_context()
+        assert "theme-dark" in context.request.get(address).text()
+        context.close()

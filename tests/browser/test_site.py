@@ -1,0 +1,120 @@
+"""The course's site, opened from disk with the network blocked."""
+
+import json
+from collections import Counter
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+import slides
+from authoring import code, write
+from bs4 import BeautifulSoup
+from lessons import cells, each_notebook
+from playwright.sync_api import expect
+from refresh_notebooks import NOTEBOOKS
+from slides import offline
+
+from ibp_lecture.kit.kernel import Kernel
+
+PHONE = (390, 844)
+SUMS = """from ibp_lecture.classroom import Slider, explore
+@explore(Slider("a", range(3)), Slider("b", [0, 10]))
+def sums(ax, a, b, progress):
+    ax.bar([0, 1], [a, b])
+    return f"Sum {a + b}" if progress else "Press Run"
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The real build, but each figure's first frame stands for the rest, which take minutes."""
+    call, drawn = Kernel.call, {}
+
+    async def call_once(kernel, function, figure, *more):
+        if (function, figure) not in drawn:
+            drawn[function, figure] = await call(kernel, function, figure, *more)
+        return dict(drawn[function, figure])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Kernel, "call", call_once)
+        return slides.site_of(NOTEBOOKS[0].parent, tmp_path_factory.mktemp("site"))
+
+
+def soup_of(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+@each_notebook
+def test_every_slide_fits(path, browser, site):
+    with offline(browser, (site / f"{path.stem}.html").as_uri() + "?slides") as page:
+        assert slides.faults(page, slides.SCREENS[:1]) == []  # test_present.py has the others
+
+
+@each_notebook
+def test_each_page_reads_on_a_phone_and_by_screen_reader(path, browser, site):
+    with offline(browser, (site / f"{path.stem}.html").as_uri(), PHONE) as page:
+        expect(page.locator("details[open]")).to_have_count(0)
+        page.locator("details").evaluate_all("all => all.forEach(fold => fold.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE[0]
+        for control in page.locator("main :is(input, button)").all():
+            box = control.bounding_box()
+            assert 0 <= box["x"] < box["x"] + box["width"] <= PHONE[0]
+
+        expect(page.get_by_role("heading", level=1)).to_have_count(1)
+        tree = page.locator("body").aria_snapshot().splitlines()
+        roles = Counter(line.strip(" -:") for line in tree)
+        assert [
+            role for role in ["img", "slider", "button", "link", "checkbox"] if roles[role]
+        ] == []
+        assert not [line for line in tree if '"A figure"' in line]
+
+
+@each_notebook
+def test_every_live_figure_has_its_sliders_and_frames(path, site):
+    sources = [cell.source for cell in cells(path) if "@explore" in cell.source]
+    figures = soup_of(site / f"{path.stem}.html").select("[data-player]")
+    for source, figure in zip(sources, figures, strict=True):
+        spec = json.loads(figure["data-player"])
+        sliders = {control["name"] for control in spec["controls"] if control["kind"] == "slider"}
+        main = {name for name in ["alpha", "sigma", "c"] if f'"{name}"' in source.split("def ")[0]}
+        assert sliders and main <= sliders
+        assert "-".join(str(control["start"]) for control in spec["controls"]) in spec["frames"]
+        assert {file.stem for file in (site / spec["folder"]).iterdir()} == set(spec["frames"])
+
+
+def test_every_link_leads_somewhere(site):
+    for page in site.glob("*.html"):
+        for tag in soup_of(page).select("[href], [src]"):
+            target = urlsplit(tag.get("href") or tag["src"])
+            assert target.scheme or (site / unquote(target.path)).exists(), (page.name, tag)
+    index = {link["href"] for link in soup_of(site / "index.html").select("a")}
+    for path in NOTEBOOKS:
+        assert {f"{path.stem}.html", f"{path.stem}.html?slides", path.name} <= index
+        assert nbformat.read(site / path.name, as_version=4).cells == cells(path)
+
+
+def test_frames_load_only_when_a_slider_is_used(browser, site):
+    with offline(browser, "about:blank") as page:
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto((site / f"{NOTEBOOKS[3].stem}.html").as_uri())
+        assert not [address for address in asked if address.endswith(".webp")]
+        figure = page.locator("figure[data-player]").first
+        expect(figure).to_contain_text("fewer positions than the notebook")
+        with page.expect_request("**/*.webp"):
+            figure.get_by_role("slider").first.press("ArrowRight")
+
+
+def test_sliders_move_together_by_keyboard_and_run_is_done(browser, tmp_path):
+    source = write(tmp_path / "source" / "sums.ipynb", [code(SUMS)]).parent
+    site = slides.site_of(source, tmp_path / "clé USB #1")
+    with offline(browser, (site / "sums.html").as_uri()) as page:
+        expect(page.get_by_role("button", name="Run")).to_have_count(0)
+        page.get_by_role("slider").first.focus()
+        pictures = set()
+        for keys, total in ("End", 2), ("Tab Tab ArrowRight", 12), ("Shift+Tab Shift+Tab Home", 10):
+            for key in keys.split():
+                page.keyboard.press(key)
+            expect(page.locator(".ibp-spoken")).to_have_text(f"Sum {total}")
+            pictures.add(page.get_by_role("img").screenshot())
+        assert len(pictures) == 3
