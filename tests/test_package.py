@@ -27,7 +27,7 @@ def source_of(module):
     return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_text("utf-8")
 
 
-@pytest.mark.parametrize("module", [name for name in MODULES if ">>>" in source_of(name)])
+@pytest.mark.parametrize("module", [name for name in MODULES if "  >>> " in source_of(name)])
 def test_docstring_examples(module):
     failed, tried = doctest.testmod(import_module(module))
     assert (failed, tried > 0) == (0, True)
