@@ -119,3 +119,13 @@ def test_nbval_catches_an_alpha_twenty_percent_off(path, file, tmp_path):
     run = subprocess.run([*nbval, shutil.copy(path, tmp_path)], cwd=tmp_path, capture_output=True)
     assert run.returncode == 1
     assert b"Cell outputs differ" in run.stdout, run.stdout.decode()
+
+
+@each_notebook
+def test_the_index_has_the_notebooks_minutes_and_headings(path):
+    index, number = (path.parent / "README.md").read_text("utf-8"), path.name.split("_")[0][1:]
+    text = "\n".join(cell.source for cell in cells(path)).replace("$", "")
+    minutes = re.search(r"In about (\d+) minutes", text)[1]
+    assert f"({path.name}) | {minutes} |" in index
+    left_out = re.search(rf"^\| \d+ \| {number} \|(.*)", index, re.MULTILINE)[1]
+    assert all(f"## {heading}" in text for heading in re.findall(r"\*(.*?)\*", left_out))
