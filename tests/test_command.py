@@ -13,6 +13,8 @@ import pytest
 from lessons import cells, python_blocks
 from refresh_notebooks import NOTEBOOKS
 
+from ibp_lecture.kit.pages import render
+
 ROOT = Path(__file__).parents[1]
 COURSE = sorted([*(path.name for path in NOTEBOOKS), "README.md"])
 FIGURES = [
@@ -107,6 +109,9 @@ def test_installed_it_copies_the_course_and_opens_it(installed, tmp_path, monkey
     assert run(sys.executable, "-c", corpus, cwd=folder).stdout.startswith(
         f"(1251, 8613) {installed}"
     )
+
+    for path in [*render.assets().values(), *(ROOT / "ibp_lecture/kit/templates").iterdir()]:
+        assert (installed / path.relative_to(ROOT)).exists()
 
     command = [installed / "bin/ibp-lecture", "--ServerApp.base_url", "/class/"]
     with lab.serve(command, folder, tmp_path) as address:  # which has loopback and a token

@@ -101,7 +101,8 @@ def test_it_opens_on_the_lessons_and_the_token_leaves_the_address(browser, addre
         assert slides.faults(page) == []
 
 
-def test_nothing_is_served_without_the_token(browser, address):
+def test_nothing_is_served_without_the_token(browser, address, course):
+    (course / "photo.png").write_bytes(b"private")
     root, name = address.split("?")[0], NOTEBOOKS[0].name
     with offline(browser, root) as page:
         assert "/login" in page.url
@@ -111,11 +112,14 @@ def test_nothing_is_served_without_the_token(browser, address):
             f"voila/render/{name}?token=no",
         ):
             assert "/login" in page.request.get(root + path).url
+        assert page.request.get(f"{root}voila/files/photo.png").body() != b"private"
         xsrf = {
             "X-XSRFToken": next(c["value"] for c in page.context.cookies() if "xsrf" in c["name"])
         }
         for path in f"slides/state/{name}", f"slides/frame/{name}":
             assert page.request.post(root + path, data={}, headers=xsrf).status == 403
+        page.goto(address)
+        assert page.request.get(f"{root}voila/files/photo.png").body() == b"private"
 
 
 def test_it_listens_on_loopback_only(address):
@@ -192,6 +196,13 @@ def test_options_reach_the_server_and_the_slides_outlive_it(browser, tmp_path):
         assert "opening" not in (tmp_path / "server.log").read_text("utf-8")
         expect(page.get_by_role("alert")).to_contain_text("The server has stopped")
         expect(turn_to(page, ".notice").get_by_role("img")).to_be_visible()
+
+
+def test_stopping_during_a_cell_prints_no_traceback(browser, tmp_path):
+    path = write(tmp_path / "slow.ipynb", [code("1"), code("import time\ntime.sleep(600)")])
+    with present(tmp_path, tmp_path, path.name) as address, offline(browser, address) as page:
+        expect(page.locator("#status")).to_contain_text("1 of 2")
+    assert "Traceback" not in (tmp_path / "server.log").read_text("utf-8")
 
 
 def test_options_for_voilas_own_page_still_give_it(browser, tmp_path):

@@ -2,11 +2,13 @@
 
 import asyncio
 import mimetypes
+from collections.abc import Awaitable
 from pathlib import Path
 from urllib.parse import quote
 
 from jupyter_server.base.handlers import APIHandler, JupyterHandler
 from tornado.web import HTTPError, RequestHandler, authenticated
+from voila.static_file_handler import AllowListFileHandler
 from voila.utils import get_page_config
 
 from ibp_lecture.kit.pages import render
@@ -37,7 +39,25 @@ def routes(folder: Path, only: str | None) -> list[tuple[str, type, dict[str, ob
     ]
 
 
-class _Page(JupyterHandler):
+async def close_lectures() -> None:
+    for lecture in _LECTURES.values():
+        await lecture.close()
+
+
+class _Guarded(JupyterHandler):
+    def write_error(self, status_code: int, **details: object) -> None:
+        RequestHandler.write_error(self, status_code, **details)  # Voilà lacks Jupyter's template
+
+
+class Files(_Guarded, AllowListFileHandler):
+    """Voilà would serve the pictures and films in the folder to anyone."""
+
+    @authenticated
+    def get(self, path: str, include_body: bool = True) -> Awaitable[None]:
+        return AllowListFileHandler.get(self, path, include_body)
+
+
+class _Page(_Guarded):
     def initialize(self, folder: Path, only: str | None) -> None:
         self.folder, self.only = folder, only
 
@@ -47,9 +67,6 @@ class _Page(JupyterHandler):
         _ = self.xsrf_token  # sets the cookie that the page's questions must quote
         if self.current_user and self.get_query_argument("token", None):
             self.redirect(self.base_url + self._path())  # the cookie serves from here on
-
-    def write_error(self, status_code: int, **details: object) -> None:
-        RequestHandler.write_error(self, status_code, **details)  # Voilà lacks Jupyter's template
 
     def _path(self) -> str:
         return self.request.path.removeprefix(self.settings["server_url"].rstrip("/")).lstrip("/")

@@ -73,8 +73,9 @@ class Lecture:
             return {"stopped": True}
 
     async def close(self) -> None:
-        self._task.cancel()
-        await asyncio.wait([self._task])
+        while self._task.cancel():  # a cell that is just ending can swallow one request
+            await asyncio.wait([self._task], timeout=0.2)
+        await asyncio.gather(self._task, return_exceptions=True)
         if self.kernel_id in self._kernels:
             await self._kernels.shutdown_kernel(self.kernel_id, now=True)
         if self._kernel:

@@ -8,8 +8,9 @@ from threading import Thread
 from urllib.parse import urlencode
 
 import voila.app
+from voila.static_file_handler import AllowListFileHandler
 
-from ibp_lecture.kit.present.handlers import routes
+from ibp_lecture.kit.present.handlers import Files, close_lectures, routes
 
 _OWN_PAGE = {"template", "theme", "strip_sources", "show_margins", "classic_tree"}  # its options
 
@@ -22,24 +23,35 @@ class Voila(voila.app.Voila):  # options such as --port find their application b
         return f"{address}?{urlencode({'token': token})}" if token else address
 
     def init_handlers(self) -> list[tuple[object, ...]]:
+        theirs = [
+            (pattern, Files if handler is AllowListFileHandler else handler, *rest)
+            for pattern, handler, *rest in super().init_handlers()
+        ]
         if asked := _OWN_PAGE & set(self.cli_config.VoilaConfiguration):
             self.log.info("Showing Voilà's own page, not slides, for --%s.", min(asked))
-            return super().init_handlers()
+            return theirs
         folder = Path(self.root_dir).resolve()
         only = Path(self.notebook_path).name if self.notebook_path else None
         ours = [
             (self.server_url.rstrip("/") + pattern, *rest)
             for pattern, *rest in routes(folder, only)
         ]
-        return ours + super().init_handlers()
+        return ours + theirs
 
     def launch_browser(self) -> None:
         """Voilà would leave the token out of the address, and the class would see a login page."""
         page = Path(self.connection_dir, "open.html")  # private, which a command line is not
         address = escape(self.display_url)
         page.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "utf-8")
-        browser = webbrowser.get(self.browser) if self.browser else webbrowser
+        try:
+            browser = webbrowser.get(self.browser) if self.browser else webbrowser
+        except webbrowser.Error:
+            return self.log.warning("Cannot start %s: open the address above.", self.browser)
         Thread(target=browser.open, args=[page.as_uri()]).start()
+
+    def stop(self) -> None:
+        self.ioloop.run_sync(close_lectures)  # or a running cell would end in a traceback
+        super().stop()
 
 
 if __name__ == "__main__":

@@ -25,9 +25,11 @@
 
   function kernelOf(section, { id }) {
     async function frame(position, options) {
-      if (options.run) running = section;
+      const computes = options.run && !options.token; // with a token, the kernel has the picture
+      if (computes) running = section;
       const reply = await ask("frame", { id, position, ...options }).catch(() => null);
-      running = null;
+      if (computes) running = null;
+      if (computes && reply?.url) players.get(section)?.showProgress(1);
       if (reply && !reply.stopped) return reply;
       report(reply ? KERNEL_STOPPED : SERVER_GONE);
       return { error: alarm.textContent };
