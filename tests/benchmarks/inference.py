@@ -83,9 +83,9 @@ def whole_chains():
         small, large = (partial(infer_features, make(n), rng=0) for n in (500, 5000))
         short, long = seconds(small, large, rounds=3 if name == "shapes" else 1)
         what = f"infer_features on {name}, 5,000 rows over 500"
-        report(f"{what}: time", long / short, f"{long:.1f} s")
+        report(f"{what}: time", long / short, f"{long:.1f} s", at_most=12)
         memory = peak_bytes(large)
-        report(f"{what}: memory", memory / peak_bytes(small), f"{memory / 1e6:.0f} MB")
+        report(f"{what}: memory", memory / peak_bytes(small), f"{memory / 1e6:.0f} MB", 12)
     stall, whole = longest_stall(load_digits().data)
     detail = f"{stall:.2f} s of {whole:.1f} s"
     report("Longest stall of the bar on the digits, as a share", stall / whole, detail, 0.1)
