@@ -126,9 +126,10 @@ class IbpFrameQueue {
     this.#shown = request.number;
     if (request === this.#wanted) {
       this.#wanted = null;
-      if (frame.draft) {
+      if (request.options.draft && !frame.error) {
         this.#allowance = 0; // a frame drawn ahead would hold up the next draft
-        this.#restTimer = setTimeout(() => this.want(request.position), REST_MS);
+        const rest = () => (frame.draft ? this.want(request.position) : this.wake());
+        this.#restTimer = setTimeout(rest, REST_MS);
       }
     }
     this.view.show(frame, request.position);
@@ -230,6 +231,9 @@ class IbpPlayer {
       const play = ibpElement("button", "ibp-play", { type: "button", ariaPressed: "false" });
       play.title = play.ariaLabel = `Play ${control.label}`;
       play.onclick = () => this.#play(k);
+      input.onpointermove = (event) => {
+        if (event.buttons) this.#movedAt = performance.now(); // a drag is motion from its start
+      };
       box.append(readout, play);
       Object.assign(this.#inputs[k], { readout, play });
     }
