@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any, cast
 
+import zmq
 from jupyter_client.asynchronous import AsyncKernelClient
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -36,8 +37,22 @@ class Kernel:
         """The outputs of a code cell, which is itself left as it was."""
         async with self._turn:
             self._client.nb.cells.append(cell := deepcopy(cell))
-            await self._client.async_execute_cell(cell, len(self._client.nb.cells) - 1)
+            watching = asyncio.create_task(self._watch_for_replies())
+            try:
+                await self._client.async_execute_cell(cell, len(self._client.nb.cells) - 1)
+            finally:
+                watching.cancel()
         return cell.outputs
+
+    async def _watch_for_replies(self) -> None:
+        """nbclient answers an Output widget on the socket where it awaits the cell's reply.
+
+        That can use up the one signal that the reply has come. Asking for events renews it.
+        """
+        shell = cast(AsyncKernelClient, self._client.kc).shell_channel
+        while shell.socket is not None:
+            shell.socket.get(zmq.EVENTS)
+            await asyncio.sleep(0.1)
 
     async def call(
         self, function: str, *arguments: object, listen: Callable[[Json], None] = lambda _: None

@@ -11,8 +11,8 @@ from slides import number, offline, slide, turn_to
 AWKWARD = {
     "list": "\n".join(f"{k}. w{k}" for k in range(1, 41)),
     "nested": "- top\n" + "\n".join(f"    1. w{k}" for k in range(1, 41)),
-    "paragraph": " ".join(f"This sentence goes on for a while, to w{k}." for k in range(1, 41)),
-    "quotation": "> " + " ".join(f"This one is quoted at length, to w{k}." for k in range(1, 41)),
+    "paragraph": " ".join(f"This goes {'on and ' * 9}on, to w{k}." for k in range(1, 41)),
+    "quotation": "> " + " ".join(f"This goes {'on and ' * 9}on, to w{k}." for k in range(1, 41)),
     "table": "| head |\n|-|\n" + "\n".join(f"| w{k} |" for k in range(1, 41)),
     "listing": "```python\n" + "\n".join(f"w{k} = {'x + ' * k}1" for k in range(1, 41)) + "\n```",
     "headings": "\n\n".join(f"### w{k}" for k in range(1, 41)),
@@ -27,7 +27,10 @@ def site(tmp_path_factory):
         write(source / f"{name}.ipynb", [text(words)])
     frame = "import pandas\npandas.DataFrame({'head': [f'w{k}' for k in range(1, 41)]})"
     write(source / "frame.ipynb", [code(frame, outputs=[printed("stale")])])
-    write(source / "printout.ipynb", [code("print(*(f'a long line w{k}' for k in range(1, 41)))")])
+    write(
+        source / "printout.ipynb",
+        [code("print(*(f'a line that is much too long w{k}' for k in range(1, 41)))")],
+    )
     return slides.site_of(source, source.with_name("site of slides"))
 
 
