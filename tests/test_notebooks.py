@@ -14,10 +14,11 @@ import nbformat
 import numpy as np
 import pytest
 from lessons import cells, each_notebook, live_figures
-from playing import ask, pixels, plain
+from playing import WIDTH, ask, pixels, plain
 from refresh_notebooks import NOTEBOOKS, WIDGET_VIEW
 
 import ibp_lecture
+from ibp_lecture.classroom.live.draft import drafter_for
 
 
 @each_notebook
@@ -83,7 +84,8 @@ def test_figures_at_the_ends_of_their_sliders(path):
     assert live_figures(path)
     for name, figure in live_figures(path).items():
         assert figure.ahead
-        ask(figure, *figure.start, draft=True)
+        draft = drafter_for(name, figure.panels, WIDTH).draw(figure.at(figure.start))
+        assert draft, f"{name} would be slow in a drag"
         for position in positions(figure):
             frame, where = ask(figure, *position), f"{name} at {figure.values(position)}"
             assert frame["printed"] == "", where

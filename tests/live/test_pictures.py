@@ -172,5 +172,6 @@ def test_a_draft_is_close_to_the_finished_frame(name):
     figure = live(SNIPPETS[name])
     figure_frames = [ask(figure, index, draft=True) for index in (0, 2, 1)]
     right, other = (pixels(ask(figure, index)).astype(int) for index in (1, 2))
+    assert all(frame.get("draft") for frame in figure_frames)
     drafted = pixels(figure_frames[-1])
     assert (abs(drafted - right) > 60).sum() < 0.05 * (abs(other - right) > 60).sum()

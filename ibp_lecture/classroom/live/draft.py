@@ -44,6 +44,7 @@ class Drafter:
             if others or self._parts() != self._parts_when_built:  # such as a colour bar
                 return None
             self._headline.set_text(result if isinstance(result, str) else "")
+            self._figure.set_canvas(self._canvas)  # pyplot drops it when it closes the figure
             self._figure.set_dpi(self._dpi)
             self._blit()
             self.usable = True
