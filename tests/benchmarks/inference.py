@@ -79,9 +79,14 @@ def longest_stall(X):
 
 
 def whole_chains():
-    for name, make in ("shapes", lambda n: make_images(n, rng=0).X), ("digits", noisy_digits):
+    for name, make, seeds in [
+        ("shapes", lambda n: make_images(n, rng=0).X, 10),
+        ("digits", noisy_digits, 2),
+    ]:
         small, large = (partial(infer_features, make(n), rng=0) for n in (500, 5000))
-        short, long = seconds(small, large, rounds=3 if name == "shapes" else 1)
+        # One chain's time depends on how many rounds its warm-up happens to take.
+        jobs = [partial(job, rng=seed) for seed in range(seeds) for job in (small, large)]
+        short, long = seconds(*jobs, rounds=1).reshape(seeds, 2).mean(axis=0)
         what = f"infer_features on {name}, 5,000 rows over 500"
         report(f"{what}: time", long / short, f"{long:.1f} s", at_most=12)
         memory = peak_bytes(large)
