@@ -1,5 +1,7 @@
 """At rest, a frame is pixel for pixel what plain matplotlib draws, wherever the slider has been."""
 
+import gc
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -175,3 +177,15 @@ def test_a_draft_is_close_to_the_finished_frame(name):
     assert all(frame.get("draft") for frame in figure_frames)
     drafted = pixels(figure_frames[-1])
     assert (abs(drafted - right) > 60).sum() < 0.05 * (abs(other - right) > 60).sum()
+
+
+def test_a_long_drag_leaves_nothing_behind():
+    figure = live(SNIPPETS["line"])
+
+    def objects_after(drafts):
+        assert all(ask(figure, k % 3, draft=True).get("draft") for k in range(drafts))
+        gc.collect()
+        return len(gc.get_objects())
+
+    before = objects_after(30)
+    assert objects_after(150) - before < 150

@@ -100,7 +100,9 @@ def course_style() -> Iterator[None]:
 def as_current(figure: Figure) -> Iterator[list[Figure]]:
     """Make `figure` pyplot's current one. Afterwards the list holds any others that were opened."""
     already_open = plt.get_fignums()
-    FigureManagerBase(figure.canvas, num=max(already_open, default=0) + 1)
+    # A figure keeps hold of every manager that it is given, and drafts reuse one figure.
+    manager = figure.canvas.manager or FigureManagerBase(figure.canvas, num=0)
+    manager.num = max(already_open, default=0) + 1
     plt.figure(figure)
     others: list[Figure] = []
 
