@@ -31,6 +31,7 @@ SNIPPETS = {
     "pyplot limits": lambda ax, k: (plt.scatter(X, wave(k)), plt.ylim(-k, k), plt.xticks([1, k])),
     "pyplot colour bar": lambda ax, k: (plt.imshow(field(k)), plt.colorbar()),
     "pyplot subplots": lambda ax, k: (plt.clf(), plt.subplot(1, 3, k), plt.plot(wave(k))),
+    "added subplots": lambda ax, k: (ax.remove(), plt.subplot(2, 2, k).plot(wave(k))),
     "own figure": lambda ax, k: plt.subplots()[1].plot(wave(k)),
     "series": lambda ax, k: pd.Series(wave(k)).plot(),
     "series bars": lambda ax, k: pd.Series(range(k + 1)).plot.bar(),

@@ -124,7 +124,9 @@ def as_current(figure: Figure) -> Iterator[list[Figure]]:
             plt.close(new)
 
 
-def _spacing(gap: float, cells: int) -> float:
+def _spacing(gap: float, cells: int) -> float | None:
     """A gap, given as a share of the whole grid, as matplotlib wants it: a share of one cell."""
+    if cells == 1:
+        return None  # the default, for any subplots that the function adds
     gap = min(gap, 0.5 / cells)
     return gap * cells / (1 - gap * (cells - 1))
