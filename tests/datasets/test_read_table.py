@@ -229,6 +229,16 @@ def test_a_summary_is_found_under_any_name(summary, at, what, read):
         assert read(table.to_csv(), totals=False).equals(table > 0)
 
 
+@pytest.mark.slow
+def test_no_total_of_a_small_table_passes_in_silence(read):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        table = pd.DataFrame(rng.poisson(2, rng.integers(3, 6, size=2))).add_prefix("sp")
+        table.loc["All"] = table.sum()
+        with pytest.raises((ValueError, UserWarning), match=r'row "All".* sum up'):
+            read(table.add_prefix("the ", axis=0).rename({"the All": "All"}).to_csv())
+
+
 def test_every_summary_is_named_even_beside_other_columns(read):
     table = SURVEY.assign(S=(SURVEY > 0).sum(axis=1), N=SURVEY.sum(axis=1), H=np.linspace(1, 2, 9))
     table.loc["All"] = table.sum().where(table.columns != "S")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ibp_lecture.datasets.reading import Location, check_bytes, decode, find, naming
-from ibp_lecture.datasets.tables import doubts, faults, layout, workbooks
+from ibp_lecture.datasets.tables import doubts, faults, layout, summaries, workbooks
 from ibp_lecture.datasets.tables.delimited import delimited_rows
 from ibp_lecture.datasets.tables.grid import Grid
 
@@ -65,7 +65,8 @@ def read_table(
             grid = Grid.of(delimited_rows(decode(path, encoding)), "line")
     with naming(source):
         parts = layout.Parts.of(grid, names, header)
-        faults.check(parts, transpose, totals)
+        faults.check(parts, transpose)
+        remarks += summaries.check(parts) if totals else []
 
     remarks += doubts.about_values(parts.values, parts.column_names)
     if parts.left_out:

@@ -4,14 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from ibp_lecture.datasets.tables import summaries
 from ibp_lecture.datasets.tables.cells import Kind, tidy
 from ibp_lecture.datasets.tables.grid import Grid
 from ibp_lecture.datasets.tables.layout import Parts
 from ibp_lecture.support.arrays import Array
 
 
-def check(parts: Parts, transpose: bool, totals: bool) -> None:
+def check(parts: Parts, transpose: bool) -> None:
     """Faults of layout come first, since they also make cells look wrong."""
     values, rows, columns = parts.values, parts.row_names, parts.column_names
     _check_headed(parts.headings, parts.body, parts.is_label)
@@ -21,8 +20,6 @@ def check(parts: Parts, transpose: bool, totals: bool) -> None:
         _check_no_bare_rows(parts.spaced)
     _check_no_notes(values, rows, parts.has_header)
     _check_amounts(values, columns, rows)
-    if totals:
-        _check_no_summaries(values, rows, columns)
     _check_distinct(rows if transpose else columns)
 
 
@@ -79,18 +76,6 @@ def _check_no_notes(values: Grid, names: list[str], has_header: bool) -> None:
                 f'{values.line(row)} ("{names[row]}") has no values, and looks like a note. If it '
                 "is one, delete it; if it is an object with no features, write a 0 in it"
             )
-
-
-def _check_no_summaries(values: Grid, rows: list[str], columns: list[str]) -> None:
-    found = [
-        f'row "{rows[i]}"' if rows[i] else values.line(i) for i in summaries.find(values.amount)
-    ]
-    found += [f'column "{columns[k]}"' for k in summaries.find(values.amount.T)]
-    if found:
-        raise ValueError(
-            f"the numbers in {' and '.join(found)} sum up others, as a total, a count or a mean. "
-            "Delete each summary, or pass totals=False if the table only looks so"
-        )
 
 
 def _check_amounts(values: Grid, headings: list[str], names: list[str]) -> None:

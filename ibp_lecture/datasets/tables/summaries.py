@@ -1,4 +1,4 @@
-"""Find the rows that sum up other rows, by arithmetic. For columns, pass the transpose."""
+"""Find the rows that sum up other rows, by arithmetic, and likewise the columns."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,16 +6,42 @@ from functools import cache
 import numpy as np
 
 from ibp_lecture import theory
+from ibp_lecture.datasets.tables.layout import Parts
 from ibp_lecture.support.arrays import Array
 
 _MARGIN = 3  # rows at either end that may be summaries of the rest
 _COLUMNS, _SUBTOTALS = 1000, 20  # the most that are examined
-_BY_CHANCE = 0.005  # a match that is likelier than this proves nothing
+_SURE, _SUSPECT = 0.005, 0.2  # a match that is less likely by chance is refused, or doubted
 _HITS_PER_MISS = 3  # a total may be out of date, or blank where it crosses another summary
 
 
-def find(amounts: Array) -> list[int]:
-    """The rows that hold others' total or mean, or the number, share or percentage present."""
+def check(parts: Parts) -> Iterator[str]:
+    """Refuse a summary. In a small table a match may be luck, so there yield a warning."""
+    values = parts.values
+    rows = [f'row "{name}"' if name else values.line(i) for i, name in enumerate(parts.row_names)]
+    columns = [f'column "{name}"' for name in parts.column_names]
+    sure: list[str] = []
+    doubted: list[str] = []
+    for names, amounts in (rows, values.amount), (columns, values.amount.T):
+        chance, found = _find(amounts)
+        (sure if chance < _SURE else doubted).extend(names[k] for k in found)
+    verb = "sum up" if sure else "may sum up"
+    complaint = (
+        f"the numbers in {' and '.join(sure or doubted)} {verb} others, as a total, a count or a "
+        "mean. Delete each summary, or pass totals=False if the table only looks so"
+    )
+    if sure:
+        raise ValueError(complaint)
+    if doubted:
+        yield complaint
+
+
+def _find(amounts: Array) -> tuple[float, list[int]]:
+    """The rows that hold others' total or mean, or the number, share or percentage present.
+
+    They come after the chance that ordinary rows would match so well.
+    """
+    likeliest: tuple[float, list[int]] = _SUSPECT, []
     amounts = amounts[:, :_COLUMNS]
     slack = cache(lambda row: _slack(amounts[row]))
     for suspects, group, tries in _candidates(amounts):
@@ -31,9 +57,10 @@ def find(amounts: Array) -> list[int]:
             telling = hits if best < 2 else hits & (share < 1)
             if telling.any() and hits.sum() >= _HITS_PER_MISS * misses:
                 chances[row] = _chance(amounts, row, hits, misses)
-        if min(chances.values(), default=1) * tries < _BY_CHANCE:
-            return list(chances)
-    return []
+        likeliest = min(likeliest, (min(chances.values(), default=1) * tries, list(chances)))
+        if likeliest[0] < _SURE:
+            break
+    return likeliest
 
 
 def _candidates(amounts: Array) -> Iterator[tuple[list[int], Array, int]]:
