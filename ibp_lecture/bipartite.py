@@ -17,7 +17,6 @@ from scipy.special import exprel
 from ibp_lecture.support.arrays import Array
 from ibp_lecture.support.parameters import (
     ALPHA,
-    MAX_COUNT,
     SIGMA,
     Parameter,
     Rng,
@@ -56,7 +55,9 @@ def sample_bipartite(
     alpha, sigma, rng = ALPHA.check(alpha), SIGMA.check(sigma), make_rng(rng)
     appetites = _one_a_row(appetites, "appetites")
     expected = expected_features(alpha, sigma, appetites)
-    check_size(features=expected, ones=alpha * float(_psi(appetites, sigma).sum()))
+    check_size(
+        features=expected, ones=alpha * float(_psi(appetites, sigma).sum()), rows=appetites.size
+    )
     n, K = appetites.size, rng.poisson(expected)
     if not sparse:
         check_dense(n, max(expected, K))
@@ -182,7 +183,7 @@ def _one_a_row(values: ArrayLike, name: str) -> Array:
     allowed = f"a list of numbers from 0 to {_MAX_APPETITE:g}, one for each row"
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values: fill them, or drop those rows")
-    check_items(length_hint(values), f"rows in {name}", MAX_COUNT)
+    check_items(length_hint(values), f"rows in {name}")
     try:
         array = np.asarray(values)
     except ValueError:

@@ -14,7 +14,6 @@ from ibp_lecture import theory
 from ibp_lecture.support.arrays import Array
 from ibp_lecture.support.parameters import (
     ALPHA,
-    MAX_ITEMS,
     SEED,
     N,
     P,
@@ -50,7 +49,7 @@ def draw(alpha: float, n: int, *, sigma: float = 0, c: float = 1, seed: int = 0)
     alpha, sigma, c = check_process(alpha, sigma, c)
     n, seed = N.check(n), SEED.check(seed)
     expected = alpha * float(theory.features_per_alpha(n, sigma, c))
-    check_size(features=expected, ones=alpha * n)
+    check_size(features=expected, ones=alpha * n, rows=n)
     check_dense(n, expected, _TOO_LARGE)
     check_items(n, "rows")
 
@@ -86,8 +85,8 @@ def stick_breaking(alpha: float, size: int, *, seed: int = 0) -> Array:
     >>> print(f"{stick_breaking(3, 20).sum():.2f}")
     2.52
     """
-    spacing = np.ones(count("size", most=MAX_ITEMS).check(size))
-    return _decreasing_weights(ALPHA.check(alpha), spacing, SEED.check(seed))
+    check_items(size := count("size").check(size), "sticks")
+    return _decreasing_weights(ALPHA.check(alpha), np.ones(size), SEED.check(seed))
 
 
 def chinese_restaurant(alpha: float, n: int, *, seed: int = 0) -> tuple[Array, Array]:

@@ -77,7 +77,7 @@ def sample_beta_process(
     alpha, sigma, c = check_process(alpha, sigma, c)
     n, rng = N.check(n), make_rng(rng)
     expected = alpha * float(theory.features_per_alpha(n, sigma, c))
-    check_size(features=expected, ones=alpha * n)
+    check_size(features=expected, ones=alpha * n, rows=n)
     K = rng.poisson(expected)
     if not sparse:
         check_dense(n, max(expected, K))
@@ -99,7 +99,7 @@ def sample_beta_bernoulli(
     (50, 100)
     """
     alpha, n, p, rng = ALPHA.check(alpha), N.check(n), P.check(p), make_rng(rng)
-    check_size(features=p, ones=n * p * (alpha / (alpha + p)))
+    check_size(features=p, ones=n * p * (alpha / (alpha + p)), rows=0)
     if not sparse:
         check_dense(n, p)
 

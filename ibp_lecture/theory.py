@@ -14,7 +14,7 @@ from ibp_lecture import matrices
 from ibp_lecture.support.arrays import Array, Matrix
 from ibp_lecture.support.parameters import (
     ALPHA,
-    MAX_ITEMS,
+    MAX_COUNT,
     SIGMA,
     N,
     P,
@@ -218,13 +218,13 @@ def _stirling_sum(start: Array, terms: Array, sigma: float) -> Array:
     return np.log1p(terms * u) - terms * u * v * correction
 
 
-def whole_numbers(values: ArrayLike, name: str, least: int = 0, longest: int = MAX_ITEMS) -> Array:
+def whole_numbers(values: ArrayLike, name: str, least: int = 0, longest: int = MAX_COUNT) -> Array:
     """A count or an array of counts, checked, as int64."""
     return _each_checked(values, count(name, least), longest).astype(np.int64)
 
 
 def _weights(w: ArrayLike) -> Array:
-    return _each_checked(w, _WEIGHT, MAX_ITEMS).astype(np.float64)
+    return _each_checked(w, _WEIGHT, MAX_COUNT).astype(np.float64)
 
 
 def _each_checked(values: ArrayLike, parameter: Parameter, longest: int) -> Array:

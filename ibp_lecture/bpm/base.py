@@ -16,14 +16,14 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ibp_lecture.bpm.checks import MAX_CLASSES, canonical_rows, check_memory, safe, short_list
+from ibp_lecture.bpm.checks import MAX_CLASSES, canonical_rows, safe, short_list, training_bytes
 from ibp_lecture.bpm.ep.gaussians import Gaussians
 from ibp_lecture.bpm.ep.iteration import Result, Settings
 from ibp_lecture.bpm.ep.prediction import log_win_probabilities, win_probabilities
 from ibp_lecture.bpm.ep.training import Batch
 from ibp_lecture.support.arrays import Array, Matrix
 from ibp_lecture.support.blas import one_blas_thread
-from ibp_lecture.support.parameters import MAX_COUNT, Parameter, Rng, count, make_rng
+from ibp_lecture.support.parameters import Parameter, Rng, check_memory, count, make_rng
 
 _TOL = Parameter("tol", float, "a finite number >= 0", lambda x: x >= 0)
 
@@ -55,9 +55,10 @@ class GaussianWeightsClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self.classes_[best]
 
     def sample_weights(self, size: int, rng: Rng = None) -> Array:
-        """Posterior draws, (size, classes, features), of up to 10⁸ numbers; no intercepts."""
+        """Posterior draws, (size, classes, features), without the intercepts."""
         check_is_fitted(self)
-        size = count("size", most=max(MAX_COUNT // self.weight_mean_.size, 1)).check(size)
+        size = count("size").check(size)
+        check_memory(8 * size * self.weight_mean_.size, f"drawing {size:,} samples", "lower size")
         sd = np.sqrt(self.weight_variance_)
         return make_rng(rng).normal(self.weight_mean_, sd, (size, *sd.shape))
 
@@ -122,7 +123,9 @@ class GaussianWeightsClassifier(ClassifierMixin, BaseEstimator, ABC):
         position = {label: c for c, label in enumerate(self.classes_.tolist())}
         if strangers := set(labels.tolist()) - position.keys():
             raise ValueError(f"y has labels {strangers} that are not in classes {list(position)}")
-        check_memory(table, len(position))
+        job = f"training on X of shape {table.shape} with {len(position):,} classes"
+        advice = "use fit_chunks with smaller chunks, or fewer features"
+        check_memory(training_bytes(table, len(position)), job, advice)
         rows = canonical_rows(table)
         # The intercept is one more feature, which no row has if it is not wanted.
         constant = sparse.csr_array(np.full((len(labels), 1), float(bool(self.fit_intercept))))

@@ -8,7 +8,6 @@ from ibp_lecture.support.arrays import Array, Matrix, Sparse
 from ibp_lecture.support.inputs import checked_sparse
 
 MAX_VALUE = 1e50  # so that squares, and their products with variances, stay finite
-MAX_BYTES = 32 * 10**9
 MAX_CLASSES, _MAX_GRID = 10**5, 1000
 
 
@@ -45,15 +44,6 @@ def training_bytes(X: Array | Sparse, classes: int) -> int:
     for_each_class = 16 * entries + 100 * rows + 80 * (features + 1) + 200 * used
     as_floats = 8 * X.size
     return classes * for_each_class + 40 * (entries + rows + features) + as_floats
-
-
-def check_memory(X: Array | Sparse, classes: int) -> None:
-    if (needed := training_bytes(X, classes)) > MAX_BYTES:
-        raise ValueError(
-            f"training on X of shape {X.shape} with {classes:,} classes takes up to "
-            f"{needed / 1e9:,.0f} GB, and the limit is {MAX_BYTES / 1e9:.0f} GB: use fit_chunks "
-            "with smaller chunks, or fewer features"
-        )
 
 
 def broadcast_prior(name: str, value: ArrayLike, shape: tuple[int, int], least: float) -> Array:

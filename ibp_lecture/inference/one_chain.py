@@ -12,12 +12,11 @@ from ibp_lecture.inference.gibbs.warm_up import WarmUp
 from ibp_lecture.inference.results import Chain, Snapshot
 from ibp_lecture.support.arrays import Matrix
 from ibp_lecture.support.blas import one_blas_thread
-from ibp_lecture.support.parameters import Rng, count, make_rng
+from ibp_lecture.support.parameters import Rng, check_memory, count, make_rng
 
 Progress: TypeAlias = Callable[[int, int], object]
 
-MAX_SWEEPS = 10**6  # over all the chains
-_MAX_RECORD = 1.5e9  # bytes
+MAX_SWEEPS = 10**6
 _BYTES_A_SWEEP = 1000  # besides its Z and A
 _WARM_UP_WORK = 300  # on a progress bar, the warm-up's budget counts as this many sweeps
 
@@ -52,7 +51,7 @@ def infer_features(
     4 0.5
     """
     model = standard_model(X, alpha, sigma_x, sigma_a, background)
-    sweeps = count("sweeps", least=1, most=most_sweeps(model)).check(sweeps)
+    sweeps = count("sweeps", least=1, most=MAX_SWEEPS).check(sweeps)
     plan = Plan(warm_up, burn_in=0, sweeps=sweeps)
 
     def report(work: int, recorded: int) -> None:
@@ -63,12 +62,6 @@ def infer_features(
 
     with one_blas_thread():
         return run_chain(model, model.start(), plan, make_rng(rng), report)
-
-
-def most_sweeps(model: Model) -> int:
-    """As many as could be recorded with one feature. `run_chain` allows for the others."""
-    rows, columns = model.X.shape
-    return min(MAX_SWEEPS, int(_MAX_RECORD / (rows + 8 * columns)))
 
 
 @dataclass(frozen=True)
@@ -93,6 +86,8 @@ def run_chain(
     report: Progress,
 ) -> Chain:
     """Follow the plan, calling `report(work done, sweeps recorded)` all the way."""
+    rows, columns = model.X.shape
+    _check_record(plan.chains * plan.sweeps, _BYTES_A_SWEEP + rows + 8 * columns)  # one feature
     report(0, 0)
     search = WarmUp(model, rng, lambda share: report(int(share * _WARM_UP_WORK), 0))
     before = []
@@ -112,11 +107,7 @@ def run_chain(
         states.append(Snapshot(state.Z, A))
         backgrounds.append(background)
         size += _BYTES_A_SWEEP + state.Z.nbytes + A.nbytes + background.nbytes
-        if (in_the_end := size / done * plan.sweeps * plan.chains) > _MAX_RECORD:
-            raise ValueError(
-                f"with {len(A)} features, these sweeps would fill {in_the_end / 1e9:.1f} GB, "
-                f"and the limit is {_MAX_RECORD / 1e9} GB: ask for fewer sweeps"
-            )
+        _check_record(plan.chains * (plan.sweeps - done), size / done)
         traces.append(
             [model.log_joint(state, posterior), state.alpha, state.sigma_x, state.sigma_a]
         )
@@ -135,3 +126,7 @@ def run_chain(
         sigma_a=model.scale * sigma_a,
         backgrounds=np.array(backgrounds) if model.background else None,
     )
+
+
+def _check_record(sweeps: int, bytes_each: float) -> None:
+    check_memory(sweeps * bytes_each, f"recording {sweeps:,} more sweeps", "ask for fewer")

@@ -11,7 +11,7 @@ from arviz_stats.base import array_stats
 from ibp_lecture.inference.gibbs.calibration import PILOT_SWEEPS, calibrated_sigma_x
 from ibp_lecture.inference.gibbs.model import Model
 from ibp_lecture.inference.gibbs.standardising import standard_model
-from ibp_lecture.inference.one_chain import MAX_SWEEPS, Plan, Progress, most_sweeps, run_chain
+from ibp_lecture.inference.one_chain import MAX_SWEEPS, Plan, Progress, run_chain
 from ibp_lecture.inference.results import TRACES, Chain, Chains, ChainsDisagreeWarning
 from ibp_lecture.support.arrays import Array, Matrix
 from ibp_lecture.support.blas import one_blas_thread
@@ -65,9 +65,9 @@ def run_chains(
     """
     model = standard_model(X, alpha, sigma_x, sigma_a, background)
     chains = count("chains", least=2, most=100).check(chains)
-    burn_in = count("burn_in", most=MAX_SWEEPS // chains).check(burn_in)
+    burn_in = count("burn_in", most=MAX_SWEEPS).check(burn_in)
     # R-hat halves each chain, and needs two sweeps in each half.
-    sweeps = count("sweeps", least=4, most=most_sweeps(model) // chains).check(sweeps)
+    sweeps = count("sweeps", least=4, most=MAX_SWEEPS).check(sweeps)
     # A stream of its own: the user may have hidden cells of X with this very seed.
     rng = np.random.default_rng(make_rng(rng).integers(2**63))
     pilot_work = PILOT_SWEEPS if calibrate and sigma_x is None else 0

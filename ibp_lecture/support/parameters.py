@@ -1,6 +1,7 @@
 """Each parameter's domain, declared once."""
 
 import math
+import mmap
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,8 +11,9 @@ from typing import Generic, TypeAlias, TypeVar, cast
 import numpy as np
 
 MAX_COUNT = 10**8
-MAX_ITEMS = 10**7  # of things that take a dozen numbers each, so that a job fits in 3 GB
 MAX_DENSE_CELLS = 10**9
+_MAX_BYTES = 32 * 10**9
+_FEW_BYTES = 10**8  # not worth asking for
 
 Rng: TypeAlias = (
     int | Sequence[int] | np.random.SeedSequence | np.random.BitGenerator | np.random.Generator
@@ -74,7 +76,7 @@ def check_process(alpha: float, sigma: float, c: float) -> tuple[float, float, f
     return alpha, sigma, c
 
 
-def check_size(features: float, ones: float) -> None:
+def check_size(features: float, ones: float, rows: int) -> None:
     """Refuse a draw that is expected to be too large to hold."""
     for size, what in (features, "features"), (ones, "ones"):
         if size > MAX_COUNT:
@@ -82,11 +84,27 @@ def check_size(features: float, ones: float) -> None:
                 f"these parameters give {size:.3g} expected {what}, and the limit is "
                 f"{MAX_COUNT:,}: lower alpha, n or p"
             )
+    check_memory(140 * features + 14 * ones + 16 * rows, "this draw", "lower alpha, n or p")
 
 
-def check_items(size: int, what: str, most: int = MAX_ITEMS) -> None:
+def check_items(size: int, what: str, most: int = MAX_COUNT) -> None:
+    """Refuse too many of something that takes up to a dozen numbers each."""
     if size > most:
         raise ValueError(f"there are {size:,} {what}, and the limit is {most:,}")
+    check_memory(100 * size, f"{size:,} {what}", "ask for fewer")
+
+
+def check_memory(needed: float, job: str, advice: str) -> None:
+    """Refuse a job that would run out of memory, before it starts."""
+    obstacle = f"the limit is {_MAX_BYTES // 10**9} GB"
+    if needed <= _MAX_BYTES:
+        try:
+            if needed > _FEW_BYTES:
+                mmap.mmap(-1, int(needed)).close()  # asks the system for it, and touches none
+            return
+        except OSError:
+            obstacle = "that is more than Python can have here"
+    raise ValueError(f"{job} takes up to {needed / 1e9:,.1f} GB, and {obstacle}: {advice}")
 
 
 def check_dense(n: int, columns: float, advice: str = "pass sparse=True") -> None:

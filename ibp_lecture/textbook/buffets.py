@@ -110,7 +110,7 @@ def _checked_stable(
     alpha, sigma, c = check_process(alpha, sigma, c)
     n = N.check(n)
     expected = theory.expected_features(alpha, n, sigma=sigma, c=c)
-    check_size(features=expected, ones=alpha * n)
+    check_size(features=expected, ones=alpha * n, rows=n)
     check_dense(n, expected, _TOO_LARGE)
     return alpha, sigma, c, n, make_rng(rng)
 

@@ -218,7 +218,7 @@ def test_the_stated_memory_is_a_close_bound(rows, features, ones, classes):
 
 def test_a_fit_past_the_memory_limit_is_refused():
     X = sparse.csr_array((np.ones(8), np.arange(8), np.arange(9)), shape=(8, 10**8))
-    with pytest.raises(ValueError, match="takes up to 68 GB, and the limit is 32 GB"):
+    with pytest.raises(ValueError, match=r"takes up to 6[78]\.\d GB, and the limit is 32 GB"):
         BayesPointMachine().fit(X, np.arange(8))
 
 
@@ -226,7 +226,7 @@ def test_sizes_past_their_limits_are_refused_before_any_memory_is_taken():
     X, y, vast = np.eye(2, 5000), [0, 1], range(10**7)
     model, many = BayesPointMachine().fit(X, y), np.arange(20_000)[:, None]
     calls = {
-        "size must be a whole number from 0 to 10,000,": lambda: model.sample_weights(10**8),
+        "80.0 GB, and the limit is 32 GB": lambda: model.sample_weights(10**6),
         "classes has 10,000,000 values": lambda: model.partial_fit(X, y, vast),
         "the limit is 100,000": lambda: BayesPointMachine().fit_chunks([(X, y)], vast),
         "exponents has 10,000,000": lambda: BayesPointMachineCV(exponents=vast).fit(X, y),

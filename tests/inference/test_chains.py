@@ -140,19 +140,20 @@ def test_bad_arguments_are_named(options):
         run_chains(TINY, **options)
 
 
-@pytest.mark.parametrize("name", ["sweeps", "burn_in"])
-def test_the_limit_on_sweeps_counts_all_the_chains(name):
-    with pytest.raises(ValueError, match=f"{name} must be .* to 10,000, got 1000000"):
-        run_chains(TINY, chains=100, progress=lambda *_: 1 / 0, **{name: 10**6})
+def test_the_limit_on_the_record_counts_all_the_chains():
+    with pytest.raises(ValueError, match=r"recording 100,000,000 more sweeps .* limit is 32 GB"):
+        run_chains(TINY, chains=100, sweeps=10**6, calibrate=False, progress=lambda *_: 1 / 0)
 
 
-@pytest.mark.parametrize(("run", "sweeps"), [(infer_features, 10**6), (run_chains, 250_000)])
-def test_a_record_that_would_outgrow_the_limit_is_refused_as_it_begins(run, sweeps):
+def test_a_record_that_its_features_make_too_large_is_refused_as_it_begins(monkeypatch):
     def callback(recorded, _total):
         assert recorded < 100
 
-    with pytest.raises(ValueError, match=r"would fill \d\.\d GB, and the limit is 1.5 GB"):
-        run(make_images(40, rng=0).X, sweeps=sweeps, sigma_x=0.5, rng=0, callback=callback)
+    monkeypatch.setattr("ibp_lecture.support.parameters._MAX_BYTES", 2 * 10**9)
+    with pytest.raises(ValueError, match=r"recording 999,\d+ more sweeps .* the limit is 2 GB"):
+        infer_features(
+            make_images(40, rng=0).X, sweeps=10**6, sigma_x=0.5, rng=0, callback=callback
+        )
 
 
 def test_compiling_fails_if_numba_drops_the_method_that_is_shielded(monkeypatch):

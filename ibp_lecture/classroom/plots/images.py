@@ -92,7 +92,7 @@ def plot_posterior_of_k(
     """
     values, counts = np.unique(trace, return_counts=True)
     right = room_for(max(prior_mean + 2.5 * prior_mean**0.5, values.max(initial=0)), right)
-    check_items(int(right), "values of K to plot")
+    check_items(int(right), "values of K to plot", most=10**7)
     k = np.arange(right + 1)
     ax.bar(values, counts / np.size(trace))
     ax.plot(k, poisson_chances(k, prior_mean), color="black")

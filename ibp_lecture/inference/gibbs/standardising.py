@@ -5,7 +5,7 @@ import numpy as np
 from ibp_lecture.inference.gibbs.model import Model
 from ibp_lecture.support import inputs
 from ibp_lecture.support.arrays import Array, Matrix, Sparse
-from ibp_lecture.support.parameters import MAX_COUNT, Parameter, positive
+from ibp_lecture.support.parameters import MAX_COUNT, Parameter, check_memory, positive
 
 _ALPHA = Parameter("alpha", float, "a number from 0 to 100", lambda x: 0 <= x <= 100)
 _SCALE_RANGE = 1000  # rank-one updates lose their accuracy when sigma_a / sigma_x is huge
@@ -50,6 +50,7 @@ def _checked(X: Matrix) -> Array:
 def _check_size(shape: tuple[int, ...]) -> None:
     if not 0 < np.prod(shape, dtype=float) <= MAX_COUNT:
         raise ValueError(f"X must have from 1 to {MAX_COUNT:,} cells, got shape {shape}")
+    check_memory(48 * np.prod(shape, dtype=float), f"X of shape {shape}", "use fewer rows")
 
 
 def _column_means(values: Array) -> Array:

@@ -34,7 +34,7 @@ def plot_row_sums(
     """The share of objects with each number of features (markers) and Poisson(alpha) (line)."""
     alpha, sums = ALPHA.check(alpha), np.asarray(sums, dtype=int).ravel()
     right = room_for(max(sums.max(initial=0), alpha + 3 * alpha**0.5), right)
-    check_items(int(right), "numbers of features to plot")
+    check_items(int(right), "numbers of features to plot", most=10**7)
     k = np.arange(int(right) + 1)
     exact = poisson_chances(k, alpha)
     seen, counts = np.unique(sums, return_counts=True)
