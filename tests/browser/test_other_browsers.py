@@ -1,8 +1,11 @@
 """A notebook, the slides and the site, in Firefox and in WebKit."""
 
 import os
+from base64 import b64decode
+from io import BytesIO
 
 import pytest
+from pypdf import PdfReader
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -35,7 +38,16 @@ def driver(request):
 def lesson(tmp_path_factory):
     question = text(r"## Slopes" + "\n\n" + r"**Predict.** Will $\frac{y}{x} = k$ rise?")
     path = tmp_path_factory.mktemp("lesson") / "lines.ipynb"
-    return write(path, [text("# Lines"), question, code(FIGURE), text("**Notice.** It rises.")])
+    return write(
+        path,
+        [
+            text("# Lines"),
+            question,
+            code(FIGURE),
+            text("**Notice.** It rises."),
+            text("## End\n\nThanks."),
+        ],
+    )
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +120,17 @@ def test_a_reading_page_opens_from_disk(driver, site):
     expect_shown(driver, "main img", ["A line. slope 5"])
     step_the_slider(driver)
     expect_shown(driver, "main img", ["A line. slope 6"])
+
+
+def test_a_handout_has_a_sheet_for_each_slide(driver, site):
+    driver.get(site.as_uri() + "?slides")
+    expect_shown(driver, f"{SLIDE} h1", ["Lines"])
+    if driver.name == "firefox":
+        sheets = PdfReader(BytesIO(b64decode(driver.print_page()))).pages
+        assert {(sheet.mediabox.width, sheet.mediabox.height) for sheet in sheets} == {(960, 540)}
+        assert [len(sheet.images) for sheet in sheets] == [0, 1, 0]
+    else:  # its driver cannot print, and it prints 1,118 pixels across an upright A4 sheet
+        driver.execute_script("document.getElementById('on-paper').media = 'all'")
+        deck = "getComputedStyle(document.getElementById('deck'))"
+        wait_for(driver, f"{deck}.position === 'static'")
+        assert driver.execute_script(f"return 1280 * {deck}.zoom") <= 1118

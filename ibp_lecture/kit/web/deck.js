@@ -117,7 +117,9 @@ async function ibpDeck() {
     change?.();
     stage.replaceChildren();
     deck.style.setProperty("--height", `${HEIGHT}px`);
+    stage.className = "measuring";
     slides = ibpPaginate(document.querySelectorAll("main > section"), stage);
+    stage.className = "";
     number();
     fitScreen();
     showAddressed("stay");
@@ -186,6 +188,7 @@ async function ibpDeck() {
   }
 
   document.body.classList.add("slides");
+  byId("on-paper").media = "print";
   const pictures = [...document.querySelectorAll("main img:not([data-section] img)")];
   await Promise.allSettled([
     ibpTypeset(document.querySelector("main")),
