@@ -106,7 +106,8 @@ def test_every_library_that_is_imported_is_declared():
 @pytest.mark.parametrize(
     ("statement", "heavy"),
     [
-        ("import ibp_lecture", "numba sklearn matplotlib ipywidgets"),
+        ("from ibp_lecture import *", "numba sklearn matplotlib ipywidgets"),
+        ("import ibp_lecture.kit.cli, ibp_lecture.kit.present.server", "numpy matplotlib"),
         (
             "import ibp_lecture.classroom",
             "scipy.stats pandas python_calamine numba sklearn networkx",
@@ -116,5 +117,5 @@ def test_every_library_that_is_imported_is_declared():
 def test_importing_loads_nothing_heavy(statement, heavy):
     code = f"{statement}; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "numpy" in loaded
+    assert "ibp_lecture" in loaded
     assert not set(heavy.split()) & set(loaded)

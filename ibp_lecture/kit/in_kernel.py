@@ -1,5 +1,6 @@
 """What `present` and `site` ask of a notebook's kernel. It is imported there."""
 
+import gc
 import io
 from base64 import b64encode
 from collections.abc import Callable
@@ -17,6 +18,12 @@ _SITE_COLOURS = 96
 
 def call(function: str, *arguments: object) -> JSON:
     return JSON(_FUNCTIONS[function](*arguments))
+
+
+def warm_up() -> Message:
+    """Importing this module is the work. Later collections skip what it loaded, and stall less."""
+    gc.freeze()
+    return {}
 
 
 def live_spec(model_id: str) -> Message:
@@ -70,5 +77,5 @@ _FUNCTIONS: dict[str, Callable[..., Message]] = {
     "live_frame": live_frame,
     "site_plan": site_plan,
     "site_frame": site_frame,
-    "warm_up": dict,  # importing this module is all the work
+    "warm_up": warm_up,
 }

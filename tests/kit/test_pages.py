@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from nbformat import v4
 
 from ibp_lecture.kit.pages import render
-from ibp_lecture.kit.pages.cutter import cut
+from ibp_lecture.kit.pages.cutter import cut, for_slides
 from ibp_lecture.kit.pages.lessons import Lesson, LessonError, lesson_of, read_notebook
 from ibp_lecture.kit.pages.markup import data_address
 from tests.support.authoring import code, printed, short_lesson, text
@@ -31,8 +31,9 @@ HOSTILE = [
 ]
 
 
-def pages_of(*cells, folder=Path(), **options):
-    return cut(v4.new_notebook(cells=list(cells)), folder, data_address, **options)
+def pages_of(*cells, folder=Path(), readers=True):
+    pages = cut(v4.new_notebook(cells=list(cells)), folder, data_address)
+    return pages if readers else for_slides(pages)
 
 
 def html_of(*cells, **options):
@@ -54,6 +55,15 @@ def test_pages_start_at_headings_rules_figures_and_cues():
     kinds = "title text text predict text figure notice optional"
     assert [page.kind for page in pages] == kinds.split()
     assert len({page.id for page in pages}) == len(pages)
+
+
+def test_a_warning_is_kept_off_the_wall_with_the_code():
+    warning = v4.new_output("stream", name="stderr", text="\x1b[31mtoo few sweeps\n")
+    soup = html_of(code("fit()", outputs=[warning, printed("done")]), readers=False)
+    assert [fold.get_text() for fold in soup.select("details.code")][
+        1
+    ] == "Warningstoo few sweeps\n"
+    assert on_slides(soup) == "done"
 
 
 def test_slides_show_algorithms_and_results_but_no_other_code():

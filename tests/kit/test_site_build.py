@@ -354,10 +354,10 @@ def test_the_command_publishes_a_copy_of_the_course_but_no_other_notebooks(
     said = capsys.readouterr()
     assert str(tmp_path / "site/index.html") in said.out
     assert f"Using the notebooks in {source} (--from" in said.out
-    assert "100%" in said.err
 
-    write(tmp_path / "home" / "a.ipynb", [text("# My own A")])
+    write(tmp_path / "home" / "a.ipynb", [text("# My own A"), code("1")])
     site_command(tmp_path / "site")
+    assert "100%" in capsys.readouterr().err
     assert b"My own A" in files(tmp_path / "site")["a.html"]
     with pytest.raises(SystemExit, match="Choose a new or empty folder"):
         site_command(tmp_path / "home")

@@ -1,16 +1,16 @@
 """Cut a notebook into pages of one idea each. The browser divides those that overflow a slide."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bs4 import Tag
 from nbformat import NotebookNode
 
-from ibp_lecture.kit.pages.formulas import share_definitions
+from ibp_lecture.kit.pages.formulas import definitions_among
 from ibp_lecture.kit.pages.lessons import language_of
 from ibp_lecture.kit.pages.markup import anchors_in, children, element, is_empty, listing, markdown
-from ibp_lecture.kit.pages.results import Store, output_blocks
+from ibp_lecture.kit.pages.results import Store, output_blocks, printed_blocks
 from ibp_lecture.kit.solutions import is_solution
 
 
@@ -21,10 +21,10 @@ class Page:
     kind: str
     id: str
     blocks: list[Tag] = field(default_factory=list)
+    definitions: str = "{}"  # the notebook's macros, since a page may be shown without the others
 
 
-def cut(notebook: NotebookNode, folder: Path, store: Store, readers: bool = True) -> list[Page]:
-    """Without `readers`, the pages hold only what the slides show, and the code behind it."""
+def cut(notebook: NotebookNode, folder: Path, store: Store) -> list[Page]:
     pages = _Pages()
     formulas: list[Tag] = []
     for number, cell in enumerate(notebook.cells, 1):
@@ -40,12 +40,18 @@ def cut(notebook: NotebookNode, folder: Path, store: Store, readers: bool = True
         for block in shown:
             if "notes" not in tags and "code" not in block.get_attribute_list("class"):
                 pages.add(block, is_output=cell.cell_type == "code")
-            elif readers or not tags & {"notes", "exercise"}:
-                pages.add_for_readers(block)
+            else:
+                pages.add_for_readers(block, is_note=bool(tags & {"notes", "exercise"}))
     if all(page.kind == "reading" for page in pages.all):
         pages.add(element("<p>This notebook has no text or output to show.</p>"), is_output=False)
-    share_definitions(formulas, [page.blocks for page in pages.all])
-    return [page for page in pages.all if page.blocks]
+    definitions = definitions_among(formulas)
+    return [replace(page, definitions=definitions) for page in pages.all if page.blocks]
+
+
+def for_slides(pages: list[Page]) -> list[Page]:
+    """Only what the slides show, and the code behind it."""
+    kept = ([block for block in page.blocks if not block.has_attr("data-note")] for page in pages)
+    return [replace(page, blocks=shown) for page, shown in zip(pages, kept, strict=True) if shown]
 
 
 def _shown(
@@ -64,6 +70,9 @@ def _shown(
     if "exercise" in tags and not is_solution(cell):
         return [_fold("Code to complete in the notebook", [code], "code exercise")]
     outputs = _with_folds_apart(list(output_blocks(cell, folder, store)))
+    warned = "".join(output.text for output in cell.outputs if output.get("name") == "stderr")
+    if warned.strip():
+        outputs.append(_fold("Warnings", list(printed_blocks(warned)), "code"))
     if is_solution(cell):
         return [_fold("Solution", [code, *outputs])]
     if "algorithm" in tags:
@@ -112,8 +121,10 @@ class _Pages:
         if kind in ("figure", "optional"):
             self._open = None
 
-    def add_for_readers(self, block: Tag) -> None:
+    def add_for_readers(self, block: Tag, is_note: bool) -> None:
         block["class"] = " ".join([*block.get_attribute_list("class"), "for-readers"])
+        if is_note:
+            block["data-note"] = ""
         (self._open or self._new("reading")).blocks.append(block)
 
     def _anchor_at(self, block: Tag) -> None:

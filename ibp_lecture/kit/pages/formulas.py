@@ -47,13 +47,9 @@ def _closing(opening: re.Match[str]) -> re.Match[str] | None:
     return first
 
 
-def share_definitions(formulas: list[Tag], pages: list[list[Tag]]) -> None:
-    """Give each page the notebook's macros and labels, since it may be shown without the others."""
+def definitions_among(formulas: list[Tag]) -> str:
+    """A notebook's macros and labels, as JSON, by their formulas' numbers, which this sets."""
     lasting = {n: tex["data-tex"] for n, tex in enumerate(formulas) if _LASTING.search(tex.text)}
-    if not lasting:
-        return
-    for number, formula in enumerate(formulas):
+    for number, formula in enumerate(formulas if lasting else []):
         formula["data-number"] = str(number)
-    for blocks in pages:
-        for first in [tex for block in blocks for tex in block.find_all(class_="tex")][:1]:
-            first["data-definitions"] = json.dumps(lasting)
+    return json.dumps(lasting)

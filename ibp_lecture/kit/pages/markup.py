@@ -5,6 +5,7 @@ import re
 from base64 import b64encode
 from functools import lru_cache
 from html import escape
+from itertools import groupby
 from pathlib import Path
 from typing import cast
 from urllib.parse import unquote
@@ -14,9 +15,8 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 from linkify_it import LinkifyIt
 from markdown_it import MarkdownIt
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Keyword, Name, Number, Operator, String
 from pygments.util import ClassNotFound
 
 from ibp_lecture.kit.pages.formulas import formulas_in
@@ -41,6 +41,13 @@ _STYLES = {
 }
 _BLOCK = re.compile(r"p|div|pre|[uod]l|h[1-6r]|table|details|blockquote|center|figure")
 _CODE = re.compile(r"(?ms)^[ >]*(```+|~~~+)[^`\n]*$.*?^[ >]*\1|(?<![\\`])(`+)[^\n]*?[^`\n]\2(?!`)")
+_TOKENS = {  # those that style.css colours
+    "keyword": (Keyword, Operator.Word),
+    "defined": (Name.Function, Name.Class, Name.Decorator),
+    "string": (String,),
+    "numeral": (Number,),
+    "comment": (Comment,),
+}
 _MARKDOWN = MarkdownIt("gfm-like")
 cast(LinkifyIt, _MARKDOWN.linkify).set({"fuzzy_link": False})  # theory.py is no address
 
@@ -107,8 +114,13 @@ def anchors_in(block: Tag) -> list[str]:
 
 def listing(code: str, language: str = "text") -> Tag:
     """Highlighted code, with an element for each line so that a slide can end between two."""
-    body = "".join(f'<span class="line">{line}\n</span>' for line in _highlighted(code, language))
-    return element(f'<pre class="listing" tabindex="0">{body}</pre>')
+    lines = (
+        _tag(
+            "span", {"class": "line"}, *(_tag("span", {"class": k}, t) if k else t for k, t in line)
+        )
+        for line in _highlighted(code, language)
+    )
+    return _tag("pre", {"class": "listing", "tabindex": "0"}, *lines)
 
 
 def note(html: str) -> Tag:
@@ -125,12 +137,23 @@ def data_address(content: bytes, media_type: str) -> str:
 
 
 @lru_cache(1024)  # `present` cuts a lesson again as its cells run
-def _highlighted(code: str, language: str) -> list[str]:
+def _highlighted(code: str, language: str) -> list[list[tuple[str, str]]]:
+    """Each line's runs of text, with the class that colours each, if any."""
     try:
         lexer = get_lexer_by_name(language)
     except ClassNotFound:
         lexer = get_lexer_by_name("text")
-    return highlight(code, lexer, HtmlFormatter(nowrap=True)).rstrip("\n").split("\n")
+    lines: list[list[tuple[str, str]]] = [[]]
+    for kind, run in groupby(lexer.get_tokens(code), lambda token: _class_of(token[0])):
+        for text in re.findall(r".*\n|.+", "".join(text for _, text in run)):
+            lines[-1].append((kind, text))
+            lines += [[]] if text.endswith("\n") else []
+    return lines[:-1]  # the lexer ends the last line too
+
+
+@lru_cache
+def _class_of(token: tuple[str, ...]) -> str:
+    return next((name for name, kinds in _TOKENS.items() if any(token in k for k in kinds)), "")
 
 
 @lru_cache(1024)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from urllib.parse import unquote
 
 from bs4 import Tag
 
-from ibp_lecture.kit.pages.cutter import Page
+from ibp_lecture.kit.pages.cutter import Page, for_slides
 from ibp_lecture.kit.pages.lessons import Lesson, LessonError, notebooks_in
 from ibp_lecture.kit.pages.markup import element
 
@@ -90,8 +90,9 @@ def plan_pages(plan: Plan, pages: Mapping[Path, list[Page]]) -> list[Page]:
     for number, item in enumerate(plan.items, 1):
         titles = (page.blocks[0] for page in pages[item.notebook] if page.kind == "title")
         lesson = next(map(Tag.get_text, titles), item.notebook.stem)
-        for page in _section(plan, item, pages[item.notebook]):
-            deck.append(Page(page.kind, f"item-{number}-{page.id}", list(map(copy, page.blocks))))
+        for page in _section(plan, item, for_slides(pages[item.notebook])):
+            blocks = list(map(copy, page.blocks))
+            deck.append(replace(page, id=f"item-{number}-{page.id}", blocks=blocks))
             deck[-1].blocks[0].attrs |= {"data-item": str(number), "data-lesson": lesson}
             if page.kind == "figure":
                 deck[-1].blocks[0]["data-section"] = deck[-1].id

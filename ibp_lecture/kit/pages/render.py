@@ -7,7 +7,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ibp_lecture.kit.pages.cutter import Page
 from ibp_lecture.kit.pages.lessons import Lesson
-from ibp_lecture.samplers import sample_ibp
 
 _KIT = Path(__file__).parents[1]
 _PLAYER = _KIT.parent / "classroom" / "live" / "player"
@@ -18,12 +17,6 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-
-
-def _motif(seed: int) -> list[tuple[int, int]]:
-    """The ones of a draw from the buffet, which decorate a title page."""
-    rows, columns = sample_ibp(4, 22, rng=seed).nonzero()
-    return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
 
 def assets() -> dict[str, Path]:
@@ -38,15 +31,12 @@ def assets() -> dict[str, Path]:
 def index_page(lessons: list[Lesson], plans: list[Lesson], server: str | None = None) -> str:
     """With the root address of a `server`, the page is for `present`; without, for the site."""
     template = _TEMPLATES.get_template("index.html")
-    return template.render(lessons=lessons, plans=plans, server=server, motif=_motif(0))
+    return template.render(lessons=lessons, plans=plans, server=server)
 
 
 def lesson_page(lesson: Lesson, sections: str, server: str | None = None, outline: str = "") -> str:
-    motif = _motif(int(lesson.number or "0", base=36))  # as in "6b"
     template = _TEMPLATES.get_template("lesson.html")
-    return template.render(
-        lesson=lesson, sections=sections, server=server, motif=motif, outline=outline
-    )
+    return template.render(lesson=lesson, sections=sections, server=server, outline=outline)
 
 
 def sections(pages: list[Page]) -> str:

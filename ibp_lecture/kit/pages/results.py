@@ -32,10 +32,10 @@ def output_blocks(cell: NotebookNode, folder: Path, store: Store) -> Iterator[Ta
         elif shown := _blocks(output, folder, store):
             if first := output.get("metadata", {}).get(PLAYER, {}).get("first"):
                 printed = printed.removesuffix(first["printed"])  # the player shows it
-            yield from _printed(printed)
+            yield from printed_blocks(printed)
             yield from shown
             printed = ""
-    yield from _printed(printed)
+    yield from printed_blocks(printed)
 
 
 def _blocks(output: NotebookNode, folder: Path, store: Store) -> list[Tag]:
@@ -61,9 +61,9 @@ def _blocks(output: NotebookNode, folder: Path, store: Store) -> list[Tag]:
     if "application/json" in data:
         return [listing(json.dumps(data["application/json"], indent=2, ensure_ascii=False), "json")]
     if set(data) <= {"text/plain"}:
-        return list(_printed(text))
+        return list(printed_blocks(text))
     only_names_a_class = re.fullmatch(r"(?s)<.*>|", text)
-    still = blocks(html, folder, {}) if only_names_a_class else _printed(text)
+    still = blocks(html, folder, {}) if only_names_a_class else printed_blocks(text)
     return [*still, note("This output can be shown in full only in JupyterLab.")]
 
 
@@ -102,7 +102,7 @@ def _function(source: str) -> list[Tag]:
     return [block]
 
 
-def _printed(text: str) -> Iterator[Tag]:
+def printed_blocks(text: str) -> Iterator[Tag]:
     if text.strip():
         lines = [line.rstrip("\r").rpartition("\r")[2] for line in _ANSI.sub("", text).split("\n")]
         block = listing("\n".join(lines))

@@ -84,7 +84,7 @@ class Deck:
         self.version, self.sections = self._version(), render.sections(pages)
         self._figures = render.sections([page for page in pages if page.kind == "figure"])
         outline = [
-            (page.id, page.blocks[0].get("data-stops") if page.kind == "figure" else page.blocks)
+            (page.id, page.blocks[0].get("data-stops") if page.kind == "figure" else page)
             for page in pages
         ]
         self.outline = sha256(repr(outline).encode()).hexdigest()

@@ -10,7 +10,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from ibp_lecture.kit.kernel import Json, Kernel, code_cells, live_pictures
-from ibp_lecture.kit.pages.cutter import Page, cut
+from ibp_lecture.kit.pages.cutter import Page, cut, for_slides
 from ibp_lecture.kit.pages.lessons import is_python
 from ibp_lecture.kit.pages.results import ALIVE, PLAYER, WIDGET
 from ibp_lecture.kit.present.kernels import Kernels
@@ -55,7 +55,7 @@ class Lecture:
             notebook = deepcopy(self.notebook)
             for cell, outputs in zip(code_cells(notebook), self._outputs, strict=False):
                 cell.outputs = outputs
-            self._pages = {self.version: cut(notebook, self.path.parent, self._store, False)}
+            self._pages = {self.version: for_slides(cut(notebook, self.path.parent, self._store))}
         return self._pages[self.version]
 
     async def frame(self, request: Json) -> Json:

@@ -10,10 +10,9 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 
 from ibp_lecture.kit import course
-from ibp_lecture.kit.kernel import code_cells
 from ibp_lecture.kit.pages import render
 from ibp_lecture.kit.pages.lessons import LessonError, is_python, notebooks_in, read_notebook
-from ibp_lecture.kit.site.drawing import fill_outputs
+from ibp_lecture.kit.site.drawing import Pending, fill_outputs, reuse_outputs
 from ibp_lecture.kit.site.folder import FolderError, SiteFolder, building
 from ibp_lecture.kit.site.frames import work_in
 from ibp_lecture.kit.site.pages import check_plans, write_pages
@@ -51,12 +50,16 @@ def build_site(source: Path, folder: Path, student: bool = False) -> SiteFolder:
         site.edition = "student" if student else "full"
         if student:
             notebooks = {path: without_solutions(each) for path, each in notebooks.items()}
-        check_plans(notebooks)
         for path, notebook in notebooks.items():
             text = (nbformat.writes(notebook) + "\n").encode() if student else path.read_bytes()
             site.write(path.name, text)
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as loop:  # as ZeroMQ needs
-            loop.run(_run_all({p: each for p, each in notebooks.items() if is_python(each)}, site))
+        stale = {
+            p: reuse_outputs(p, each, site) for p, each in notebooks.items() if is_python(each)
+        }
+        if any(stale.values()):
+            check_plans(notebooks)
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as loop:  # as ZeroMQ needs
+                loop.run(_run_all(notebooks, stale, site))
         write_pages(notebooks, site)
         for name, path in render.assets().items():
             site.write(f"assets/{name}", path.read_bytes())
@@ -76,18 +79,21 @@ def _is_a_students(site: SiteFolder, source: Path) -> bool:
     return written and not published
 
 
-async def _run_all(notebooks: dict[Path, NotebookNode], site: SiteFolder) -> None:
-    work = {path: sum(map(work_in, code_cells(each))) for path, each in notebooks.items()}
+async def _run_all(
+    notebooks: dict[Path, NotebookNode], stale: dict[Path, Pending], site: SiteFolder
+) -> None:
+    work = {path: sum(map(work_in, cells.values())) for path, cells in stale.items() if cells}
     kernels = asyncio.Semaphore(min(cpu_count(), _MOST_KERNELS))
     seconds = 0.5 if sys.stderr.isatty() else 20  # a log keeps every line
 
+    def advance(step: float) -> None:
+        bar.update(min(step, total - bar.n))
+
     async def run(path: Path) -> None:
         async with kernels:
-            await fill_outputs(
-                path, notebooks[path], site, lambda step: bar.update(min(step, bar.total - bar.n))
-            )
+            await fill_outputs(path, notebooks[path], stale[path], site, advance)
 
-    total = sum(work.values()) or 1
+    total = sum(work.values())
     with tqdm(total=total, bar_format=_BAR, mininterval=seconds, miniters=0, smoothing=0) as bar:
         try:
             async with asyncio.TaskGroup() as group:

@@ -15,35 +15,37 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
 from ibp_lecture.kit.kernel import Kernel, code_cells
 from ibp_lecture.kit.pages.lessons import LessonError
 from ibp_lecture.kit.site.changes import LOG, code_keys, key_now, key_of_run
 from ibp_lecture.kit.site.folder import SiteFolder
-from ibp_lecture.kit.site.frames import Advance, draw_figures, frame_files, work_in
+from ibp_lecture.kit.site.frames import Advance, draw_figures, frame_files
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # a terminal's codes, in an error's message
+_WITHHELD = "The site leaves these out. Run the notebook to see them."
 _OBSERVED = ["--ext=ibp_lecture.kit.site.inputs"]
+
+Pending = dict[str, NotebookNode]  # the cells that must be run, by their keys
+
+
+def reuse_outputs(path: Path, notebook: NotebookNode, site: SiteFolder) -> Pending:
+    """Give each code cell the last site's outputs, if they still hold. Return the other cells."""
+    cells = code_cells(notebook)
+    keyed = zip(code_keys(cells, path.parent.resolve()), cells, strict=True)
+    return {key: cell for key, cell in keyed if not _reuse(cell, key_now(key), site)}
 
 
 async def fill_outputs(
-    path: Path, notebook: NotebookNode, site: SiteFolder, advance: Advance
+    path: Path, notebook: NotebookNode, pending: Pending, site: SiteFolder, advance: Advance
 ) -> None:
-    """Give each code cell fresh outputs, and each live figure's picture its player's settings."""
+    """Give these cells fresh outputs, and each live figure's picture its player's settings."""
     cells = code_cells(notebook)
     keys = code_keys(cells, path.parent.resolve())
-    pending = []
-    for cell, key in zip(cells, keys, strict=True):
-        if _reuse(cell, key_now(key), site):
-            advance(work_in(cell))
-        else:
-            pending.append(key)
-    if not pending:
-        return
-
     async with _kernel_in(path.parent) as (kernel, log):
-        for cell, key in list(zip(cells, keys, strict=True))[: keys.index(pending[-1]) + 1]:
+        for cell, key in list(zip(cells, keys, strict=True))[: keys.index([*pending][-1]) + 1]:
             try:
                 outputs = await kernel.run(cell)  # a later cell may need it, even if it is kept
                 if key in pending:
@@ -76,7 +78,8 @@ def _checked(cell: NotebookNode, outputs: list[NotebookNode]) -> list[NotebookNo
                 raise LessonError(f"{output.ename}: {_COLOUR.sub('', output.evalue)}")
             output.traceback = []
     # Warnings and tracebacks hold the paths of this machine, and the site is to be published.
-    return [output for output in outputs if output.get("name") != "stderr"]
+    kept = [output for output in outputs if output.get("name") != "stderr"]
+    return kept + [new_output("stream", name="stderr", text=_WITHHELD)] * (kept != outputs)
 
 
 @asynccontextmanager

@@ -11,14 +11,16 @@ from ibp_lecture.kit.pages.answers import answer_box
 from ibp_lecture.kit.pages.cutter import Page, cut
 from ibp_lecture.kit.pages.lessons import Lesson, lesson_of
 from ibp_lecture.kit.pages.plans import Plan, plan_pages, plans_in, read_plan
-from ibp_lecture.kit.pages.results import Store
 from ibp_lecture.kit.site.folder import SiteFolder, digest
 
 
 def check_plans(notebooks: dict[Path, NotebookNode]) -> None:
     """A link that leads nowhere should stop a build before its minutes of drawing."""
-    for plan in _plans(notebooks):
-        _pages_of(plan, notebooks, lambda _picture, _media_type: "")
+    plans = _plans(notebooks)
+    used = {path for plan in plans for path in plan.notebooks}
+    pages = {path: cut(notebooks[path], path.parent, lambda *_: "") for path in used}
+    for plan in plans:
+        plan_pages(plan, pages)
 
 
 def write_pages(notebooks: dict[Path, NotebookNode], site: SiteFolder) -> None:
@@ -36,22 +38,15 @@ def write_pages(notebooks: dict[Path, NotebookNode], site: SiteFolder) -> None:
     plans = _plans(notebooks)
     paths = [*notebooks, *(plan.path for plan in plans)]
     addresses = {path.name: quote(f"{path.stem}.html") for path in paths}
-    lessons = [
-        write(lesson_of(path, notebook), _with_answer_boxes(cut(notebook, path.parent, store)))
-        for path, notebook in notebooks.items()
-    ]
-    decks = [write(plan.lesson(), _pages_of(plan, notebooks, store)) for plan in plans]
+    pages = {path: cut(notebook, path.parent, store) for path, notebook in notebooks.items()}
+    decks = [write(plan.lesson(), plan_pages(plan, pages)) for plan in plans]
+    lessons = [write(lesson_of(p, notebooks[p]), _with_answer_boxes(pages[p])) for p in pages]
     site.write("index.html", render.index_page(lessons, decks).encode())
 
 
 def _plans(notebooks: dict[Path, NotebookNode]) -> list[Plan]:
     folders = {path.parent for path in notebooks}
     return [read_plan(path) for folder in folders for path in plans_in(folder)]
-
-
-def _pages_of(plan: Plan, notebooks: dict[Path, NotebookNode], store: Store) -> list[Page]:
-    whole = {path: cut(notebooks[path], path.parent, store, False) for path in plan.notebooks}
-    return plan_pages(plan, whole)
 
 
 def _with_answer_boxes(pages: list[Page]) -> list[Page]:

@@ -109,8 +109,7 @@ const ibpTypeset = (function () {
     const formulas = [...root.querySelectorAll(".tex")].filter((tex) => !tex.firstElementChild);
     const lessons = new Map();
     for (const tex of formulas) {
-      const carrier = tex.closest("section")?.querySelector("[data-definitions]");
-      const definitions = carrier?.dataset.definitions ?? "{}";
+      const definitions = tex.closest("section")?.dataset.definitions ?? "{}";
       lessons.set(definitions, [...(lessons.get(definitions) ?? []), tex]);
     }
     for (const [definitions, own] of lessons) await typesetLesson(own, definitions, ems);

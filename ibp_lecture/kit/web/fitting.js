@@ -157,6 +157,7 @@ const ibpFitting = (function () {
 
   // As few slides as the blocks need, filled as evenly as they can be.
   function divide(blocks, flow, room) {
+    if (blocks.length && within(room, blocks, flow)) return [blocks];
     const fitting = blocks.flatMap((block) => pieces(block, flow, room));
     const parts = units(fitting, flow, room);
     let groups = fill(parts, flow, room);

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat import v4
 
-from ibp_lecture.kit.pages.cutter import cut
+from ibp_lecture.kit.pages.cutter import cut, for_slides
 from ibp_lecture.kit.pages.lessons import is_python, lesson_of
 from ibp_lecture.kit.pages.markup import data_address
 from tests.support.authoring import code, printed, text
@@ -15,8 +15,8 @@ PICTURE = v4.new_output("display_data", {"image/png": "AAAA"})
 FOLD = "<details><summary>{}</summary>\n\n{}\n\n</details>"
 
 
-def pages_of(*cells, **options):
-    return cut(v4.new_notebook(cells=list(cells)), Path(), data_address, **options)
+def pages_of(*cells):
+    return cut(v4.new_notebook(cells=list(cells)), Path(), data_address)
 
 
 def typed(slide_type, cell):
@@ -64,7 +64,7 @@ def test_only_a_cells_own_picture_is_a_page_of_kind_figure():
     ],
 )
 def test_a_solution_is_folded_on_a_page_of_its_own(cell):
-    pages = pages_of(text("## Question"), cell, readers=False)
+    pages = for_slides(pages_of(text("## Question"), cell))
     (page,) = [page for page in pages if any("secret" in block.text for block in page.blocks)]
     (fold,) = page.blocks
     assert (page.kind, fold.name, fold["class"]) == ("optional", "details", "solution")

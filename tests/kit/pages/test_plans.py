@@ -37,7 +37,7 @@ def plan(tmp_path):
 
 
 def shown(plan):
-    whole = {path: cut(read_notebook(path), path.parent, None, False) for path in plan.notebooks}
+    whole = {path: cut(read_notebook(path), path.parent, None) for path in plan.notebooks}
     pages = plan_pages(plan, whole)
     assert len({page.id for page in pages}) == len(pages)
     return [page.blocks[-1].get_text() for page in pages]
