@@ -1,8 +1,12 @@
+import os
 from pathlib import Path
 
 import pytest
 
 BROWSER = Path(__file__).with_name("browser")
+
+# Tests run side by side, so NumPy's own threads would only spin. Kernels inherit this too.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups

@@ -164,6 +164,5 @@ def test_training_uses_one_blas_thread_and_gives_the_others_back(monkeypatch):
     during = []
     monkeypatch.setattr("ibp_lecture.bpm.ep.training.solve_means", solve_means)
     with threadpool_limits(2):
-        before = threads()
         BayesPointMachine().fit(np.eye(2), [0, 1])
-        assert set(during) == {1} and threads() == before
+        assert set(during) == {1} and threads() == {2}

@@ -9,10 +9,11 @@ from tests.support import lab
 
 @pytest.fixture(scope="module")
 def browser():
-    if lab.CHROMIUM is None:
+    command = lab.HEADLESS_SHELL or lab.CHROMIUM
+    if command is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("the browser tests need chromium, chromium-browser or google-chrome on PATH")
-    with lab.chromium() as browser:
+    with lab.chromium(command) as browser:
         yield browser
 
 

@@ -45,10 +45,14 @@ def talks(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def site(talks, tmp_path_factory):
+    return slides.site_of(talks, tmp_path_factory.mktemp("site"))
+
+
 @pytest.fixture(scope="module", params=["present", "site"])
-def title_page(request, talks, tmp_path_factory):
+def title_page(request, talks, site, tmp_path_factory):
     if request.param == "site":
-        site = slides.site_of(talks, tmp_path_factory.mktemp("site"))
         yield (site / "index.html").as_uri() + "?slides"
     else:
         with lab.present(talks, tmp_path_factory.mktemp("home"), talks) as address:
@@ -155,8 +159,7 @@ def test_print_has_the_question_and_the_last_stop_with_its_values(page):
     expect(page.locator("img:visible")).to_have_count(2)
 
 
-def test_a_reading_page_opens_at_the_start_and_two_buttons_take_the_tour(browser, talks, tmp_path):
-    site = slides.site_of(talks, tmp_path)
+def test_a_reading_page_opens_at_the_start_and_two_buttons_take_the_tour(browser, site):
     with offline(browser, (site / "first.html").as_uri()) as page:
         expect(page.get_by_role("img")).to_have_attribute("alt", "A line. slope 45, seed 0")
         for button, slope in ("Next", 0), ("Next", 30), ("Previous", 0):

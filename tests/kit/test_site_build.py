@@ -185,6 +185,14 @@ def test_a_plans_notes_are_in_no_file_of_a_site(source, site):
     assert kinds_with(b"zebra", site) == set()
 
 
+@pytest.mark.slow
+def test_a_warning_is_mentioned_but_its_paths_are_not_published(source, site):
+    write(source / "a.ipynb", [code("import warnings\nwarnings.warn('/home/' + 'zebra')")])
+    build_site(source, site)
+    assert b"Run the notebook to see them" in files(site)["a.html"]
+    assert kinds_with(b"/home/zebra", site) == set()
+
+
 def test_a_notebook_in_another_language_shows_its_stored_outputs(source, site):
     notebook = nbformat.v4.new_notebook(cells=[code("x <- 6 * 7", outputs=[printed("[1] 42")])])
     notebook.metadata.kernelspec = {"name": "ir", "display_name": "R", "language": "R"}

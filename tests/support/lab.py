@@ -19,6 +19,7 @@ COMMAND = shutil.which("ibp-lecture", path=Path(sys.executable).parent)
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+HEADLESS_SHELL = shutil.which("chromium-headless-shell")  # the same engine, for less time
 _SETTINGS = {
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},  # keep every cell
     "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
@@ -98,9 +99,9 @@ def free_port():
 
 
 @contextmanager
-def chromium():
+def chromium(command=CHROMIUM):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=command, args=["--disable-gpu"])
 
 
 class Tab:
@@ -155,6 +156,21 @@ class Notebook(Tab):
     def run_all(self):
         self.command("notebook:run-all-cells")
         self.settle()
+
+    def start_over(self, *cells):
+        """Replace the cells and forget their names, which is much quicker than a new kernel."""
+        self.page.evaluate(
+            f"""async sources => {{
+                const notebook = {self._PANEL}.model.sharedModel;
+                notebook.deleteCellRange(0, notebook.cells.length);
+                notebook.insertCells(0, sources.map(source => ({{cell_type: 'code', source}})));
+                const code = 'get_ipython().reset()';
+                await {self._KERNEL}.requestExecute({{code, silent: true}}).done;
+            }}""",
+            cells,
+        )
+        self.page.mouse.move(0, 0)
+        self.errors.clear()
 
     def command(self, name, **arguments):
         execute = "async ([name, given]) => { await jupyterapp.commands.execute(name, given) }"

@@ -61,9 +61,25 @@ def count_lines(path, *starts):
     return sum(line.startswith(starts) for cell in cells(path) for line in cell.source.splitlines())
 
 
+@pytest.fixture(scope="module")
+def run(open_notebook, course):
+    """Run these cells in a notebook that the tests share, and return it with its figures."""
+    lab.write_notebook(course / "shared.ipynb", "")
+    apart = "lab/workspaces/shared/tree"  # or another page, on a reload, would open it too
+    with closing(open_notebook("shared.ipynb", apart)) as notebook:
+
+        def run(*cells):
+            notebook.start_over(*cells)
+            notebook.run_all()
+            notebook.page.locator(".jp-OutputArea-output").first.scroll_into_view_if_needed()
+            return notebook, *notebook.figures()
+
+        yield run
+
+
 @pytest.fixture
-def run(open_notebook, course, request):
-    """Run a notebook of these cells, and return it with its figures."""
+def run_apart(open_notebook, course, request):
+    """As `run`, for a test that needs another screen, or that spoils the page or the kernel."""
     with ExitStack() as stack:
 
         def run(*cells, **screen):
@@ -126,8 +142,8 @@ def test_a_burst_ends_on_the_last_value_in_a_full_drawing(cell, run):
     assert notebook.problems() == []
 
 
-def test_frames_drawn_ahead_show_without_the_kernel(run):
-    notebook, figure = run(BUFFET)
+def test_frames_drawn_ahead_show_without_the_kernel(run_apart):
+    notebook, figure = run_apart(BUFFET)
     notebook.page.wait_for_timeout(1000)
     assert notebook.value_of("calls") == [1]  # nothing is drawn for a figure that is not in use
     notebook.page.evaluate(COUNT_REQUESTS)
@@ -201,9 +217,9 @@ def test_a_run_says_when_it_is_out_of_date_and_is_not_saved(run, course):
     expect(figure).not_to_contain_text("out of date")
 
 
-def test_sliders_come_even_if_changes_to_the_widget_are_late(run):
+def test_sliders_come_even_if_changes_to_the_widget_are_late(run_apart):
     late = "import ipywidgets\nipywidgets.Widget.send_state = lambda *_, **__: None"
-    notebook, figure = run(late, BUFFET)
+    notebook, figure = run_apart(late, BUFFET)
     notebook.step(figure, slider(figure, "n"), "ArrowRight")
 
 
@@ -233,9 +249,9 @@ def test_play_shows_every_frame_and_stops_at_the_end(run):
 
 
 @pytest.mark.parametrize(("width", "height", "scale"), [(1920, 1080, 1), (1920, 1080, 2)])
-def test_pictures_fill_their_width_pixel_for_pixel(width, height, scale, run):
+def test_pictures_fill_their_width_pixel_for_pixel(width, height, scale, run_apart):
     screen = {"viewport": {"width": width, "height": height}, "device_scale_factor": scale}
-    notebook, figure = run(BUFFET, **screen)
+    notebook, figure = run_apart(BUFFET, **screen)
     image = figure.locator("img")
     room = notebook.page.locator(".jp-OutputArea-output").first.bounding_box()["width"]
     assert image.bounding_box()["width"] > 0.98 * room

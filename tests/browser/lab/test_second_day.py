@@ -1,13 +1,22 @@
 """A trusted notebook when its kernel is gone: pictures and a way back, never a dead control."""
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from ibp_lecture.kit.course import copy_course
 from tests.support import lab
 
-NOTEBOOK = "01_indian_buffet_process.ipynb"
+NOTEBOOK = "lesson.ipynb"
+FIGURES = """
+from ibp_lecture.classroom import explore, still
+
+@explore("n", ahead=True, tour=[{"n": 1}, {"n": 9}])
+def line(ax, n, seed):
+    ax.plot([0, n])
+
+@still()
+def dot(ax):
+    ax.plot(0, 0, "o")
+"""
 PRINTS_AND_WAITS = """
 from ibp_lecture.classroom import progress_bar
 progress_bar()(1, 1)
@@ -33,15 +42,14 @@ def assert_resting(notebook, pictures, figures):
 
 @pytest.mark.parametrize("app", ["lab/tree", "notebooks"], ids=["JupyterLab", "Notebook 7"])
 def test_restart_reload_and_reopen(app, browser, tmp_path):
-    copy_course(course := tmp_path / "course")
-    stored = nbformat.read(course / NOTEBOOK, as_version=4)
-    stored.cells.append(nbformat.v4.new_code_cell(PRINTS_AND_WAITS))
-    nbformat.write(stored, course / NOTEBOOK)
+    (course := tmp_path / "course").mkdir()
+    lab.write_notebook(course / NOTEBOOK, FIGURES, PRINTS_AND_WAITS)
 
     with lab.serve_lab(course, tmp_path) as address:
         notebook = lab.Notebook(browser, address, NOTEBOOK, app)
         notebook.run_all()
         counts = shown(notebook, "img").count(), len(notebook.figures())
+        assert counts == (3, 2)
         notebook.command("docmanager:save")
 
         notebook.page.reload()  # the kernel still has these widgets
