@@ -232,11 +232,14 @@ def test_a_summary_is_found_under_any_name(summary, at, what, read):
 @pytest.mark.slow
 def test_no_total_of_a_small_table_passes_in_silence(read):
     rng = np.random.default_rng(0)
-    for _ in range(100):
-        table = pd.DataFrame(rng.poisson(2, rng.integers(3, 6, size=2))).add_prefix("sp")
+    for mean in [1] * 200 + [2] * 100:
+        table = pd.DataFrame(rng.poisson(mean, rng.integers(3, 6, size=2)))
+        if ((table > 0).sum() > 1).sum() < 2:  # a sum of one term shows nothing
+            continue
+        table = table.add_prefix("sp").add_prefix("plot ", axis=0)
         table.loc["All"] = table.sum()
         with pytest.raises((ValueError, UserWarning), match=r'row "All".* sum up'):
-            read(table.add_prefix("the ", axis=0).rename({"the All": "All"}).to_csv())
+            read(table.to_csv())
 
 
 def test_every_summary_is_named_even_beside_other_columns(read):
