@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -54,13 +55,14 @@ def walk(notebook, output, slider):
     notebook.page.wait_for_timeout(1000)  # scrolling redraws the page
     key, room = lab.longer_way(slider)
     slider.focus()
+    step = partial(notebook.step, output, slider, may_repeat=True)  # a small step may add no atom
     times, due = [], time.perf_counter()
     for _ in range(min(STEPS, room)):
         due += 0.3
         notebook.page.wait_for_timeout(max(0, 1000 * (due - time.perf_counter())))
-        times.append(notebook.step(output, slider, key))
+        times.append(step(key))
     for _ in times:  # back, so that the next slider starts from the figure's own values
-        notebook.step(output, slider, "ArrowLeft" if key == "ArrowRight" else "ArrowRight")
+        step("ArrowLeft" if key == "ArrowRight" else "ArrowRight")
     notebook.start("0")  # running a cell drops the frames that the page holds
     notebook.settle()
     return median(times)

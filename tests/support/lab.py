@@ -28,8 +28,9 @@ _SETTINGS = {
 _KERNEL_ERROR = re.compile(r'"msg_type": ?"error"|"name": ?"stderr"')
 
 # Milliseconds from the next key press or click until another picture in `output` is decoded.
-_WATCH = """output => {
-    const source = () => output.querySelector('img')?.src, before = source();
+_WATCH = """(output, mayRepeat) => {
+    const values = () => mayRepeat ? output.querySelector('.ibp-values')?.textContent : '';
+    const source = () => output.querySelector('img')?.src.concat(values()), before = source();
     let start;
     for (const type of ['keydown', 'click'])
         addEventListener(type, event => start = event.timeStamp, {capture: true, once: true});
@@ -129,15 +130,18 @@ class Tab:
     def figures(self):
         return self.page.locator(".ibp-figure").all()
 
-    def change(self, output, action):
-        """Do `action`, wait for a new picture in `output`, and return the milliseconds taken."""
-        output.evaluate(_WATCH)
+    def change(self, output, action, may_repeat=False):
+        """Do `action`, wait for a new picture in `output`, and return the milliseconds taken.
+
+        With `may_repeat`, the same picture will do if it is for new values.
+        """
+        output.evaluate(_WATCH, may_repeat)
         action()
         return self.page.evaluate("window.nextPicture")
 
-    def step(self, output, slider, key):
+    def step(self, output, slider, key, may_repeat=False):
         slider.focus()
-        return self.change(output, lambda: self.page.keyboard.press(key))
+        return self.change(output, lambda: self.page.keyboard.press(key), may_repeat)
 
 
 class Notebook(Tab):
