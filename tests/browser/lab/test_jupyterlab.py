@@ -204,6 +204,18 @@ def test_only_a_figure_in_view_redraws_and_only_after_the_last_cell(run):
     expect(headline).to_have_text("1 last")
 
 
+def test_the_name_of_a_saved_file_stays_until_the_user_moves_on(run):
+    notebook, figure = run(BUFFET)
+    status = figure.get_by_role("status")
+    figure.get_by_role("button", name="Save PDF").click()
+    expect(status).to_contain_text("Saved buffet-")
+    notebook.start("word = 'objects'")
+    expect(figure.locator(".ibp-headline")).to_have_text("1 objects")
+    assert status.inner_text().startswith("Saved buffet-")
+    notebook.step(figure, slider(figure, "n"), "ArrowRight")
+    expect(figure).not_to_contain_text("Saved")
+
+
 def test_a_run_says_when_it_is_out_of_date_and_is_not_saved(run, course):
     notebook, figure = run(NEEDS_RUN, "unrelated = 1")
     notebook.page.wait_for_timeout(1500)

@@ -211,6 +211,11 @@ class IbpPlayer {
 
   #want(options) {
     this.status.textContent = "";
+    this.#redraw(options);
+  }
+
+  /** The status stays: a redraw that nobody asked for must not wipe the name of a saved file. */
+  #redraw(options) {
     this.bar.value = 0;
     this.#outdated = false;
     this.root.classList.add("ibp-waiting");
@@ -227,7 +232,7 @@ class IbpPlayer {
   /** Only a figure in view is drawn again, and a Run is never started unasked. */
   async #refresh() {
     if (!this.#outdated || !this.#inView || this.#disabled || this.queue.waiting) return;
-    if (!this.view.run) return this.#want({});
+    if (!this.view.run) return this.#redraw({});
     this.#outdated = false;
     this.queue.wake();
     const frame = this.#frame;
