@@ -184,6 +184,28 @@ def test_other_widgets_are_live_and_leave_the_clicker_its_keys(browser, address,
         expect(slide(page)).to_contain_text("Thanks.")
 
 
+def test_a_frame_lost_with_the_connection_is_drawn_when_that_returns(browser, tmp_path):
+    path = write(tmp_path / "talks" / "talk.ipynb", short_lesson())
+    with present(path.parent, tmp_path, path.name) as address, offline(browser, address) as page:
+        turn_to(page, ".predict")
+        expect(page.locator("#status")).to_have_text("")
+        figure = turn_to(page, ".figure").locator(".ibp-figure")
+        page.wait_for_timeout(1000)  # for the redraw at the notebook's end
+        held = []
+        page.route("**/slides/frame/**", lambda route: held.append(route))
+        figure.get_by_role("slider").press("End")
+        page.route("**/slides/state/**", lambda route: route.abort())
+        expect(figure).to_contain_text("The sliders are off")
+        page.route("**/slides/frame/**", lambda route: route.abort())
+        held.pop().abort()
+        page.wait_for_function("[...ibpPlayers.values()].every(player => !player.queue.waiting)")
+        slides.settle(page)
+        page.unroute("**/slides/frame/**")
+        page.unroute("**/slides/state/**")
+        expect(figure.get_by_role("slider")).to_be_enabled()
+        expect(figure.locator(".ibp-headline")).to_have_text("<b>slope 2</b>", timeout=20_000)
+
+
 def test_options_reach_the_server_and_the_slides_outlive_it(browser, tmp_path):
     path = write(tmp_path / "talks" / "my talk.ipynb", short_lesson())
     options = ["--no-browser", path.name, "--token=chosen", "--base_url=/class/"]

@@ -65,7 +65,8 @@ def settle(page):
         """() => {
             const figure = document.querySelector('.slot > figure[data-player]');
             const player = ibpPlayers.get(figure?.dataset.section);
-            return !player?.tour?.sweeping && !player?.root.matches('.ibp-waiting, .ibp-draft');
+            const awaited = ':is(.ibp-waiting, .ibp-draft):not(.ibp-disabled)';
+            return !player?.tour?.sweeping && !player?.root.matches(awaited);
         }"""
     )
 

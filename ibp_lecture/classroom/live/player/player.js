@@ -84,7 +84,8 @@ class IbpPlayer {
   enable() {
     if (!this.#disabled) return;
     this.disable(null);
-    if (this.#frame.error) this.queue.want(this.#position);
+    // A frame that was on its way when the sliders went off was never shown.
+    if (this.root.matches(".ibp-failed, .ibp-waiting, .ibp-draft")) this.queue.want(this.#position);
   }
 
   showProgress(share) {
