@@ -37,7 +37,8 @@ def seconds_to_a_slider(browser, command, folder, selector):
             [*command, f"--port={lab.free_port()}"], folder, Path(home), "bare"
         ) as address:
             page.goto(address)
-            page.locator(selector).first.wait_for(state="attached")
+            # A locator would look only twice a second.
+            page.wait_for_function("s => document.querySelector(s)", arg=selector, polling=20)
             taken = time.perf_counter() - start
         page.close()
     return taken
