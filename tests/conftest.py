@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
     # The long groups go first, so that no process is left alone with one at the end.
     items.sort(key=lambda item: (group_of(item) != "course", not item.path.is_relative_to(BROWSER)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # each figure that is collected would otherwise cost a look at every test
 
 
 def group_of(item):

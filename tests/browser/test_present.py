@@ -60,7 +60,7 @@ def move_a_slider(page):
 def check_every_page(page, path):
     live = set()
     for shown in slides.walk(page):
-        for figure in page.locator(".slot > figure:has(.ibp-figure)").all():
+        for figure in slide(page).locator(".slot > figure:has(.ibp-figure)").all():
             if (name := figure.get_attribute("data-section")) not in live:
                 move_a_slider(page)
                 live.add(name)

@@ -128,7 +128,8 @@ class Tab:
         return self.errors + self.page.locator(shown).filter(visible=True).all_inner_texts()
 
     def figures(self):
-        return self.page.locator(".ibp-figure").all()
+        # XPath is the browser's own, and far quicker than Playwright's CSS in a long notebook.
+        return self.page.locator("xpath=//div[contains(@class, 'ibp-figure')]").all()
 
     def change(self, output, action, may_repeat=False):
         """Do `action`, wait for a new picture in `output`, and return the milliseconds taken.
@@ -149,6 +150,7 @@ class Notebook(Tab):
 
     def __init__(self, browser, address, name, app="lab/tree", **screen):
         super().__init__(browser, address, f"{app}/{name}?reset", **screen)
+        self.name = name
         self.wait_for_kernel()
 
     def wait_for_kernel(self):
@@ -156,6 +158,20 @@ class Notebook(Tab):
 
     _PANEL = "window.jupyterapp?.shell.currentWidget"
     _KERNEL = f"{_PANEL}?.sessionContext?.session?.kernel"
+
+    def switch_to(self, name):
+        """Close this notebook unsaved and open another, which is quicker than a new page."""
+        self.page.evaluate(
+            f"""async () => {{
+                const panel = {self._PANEL};
+                await panel.sessionContext.shutdown();
+                panel.dispose();
+            }}"""
+        )
+        self.errors.clear()
+        self.name = name
+        self.command("docmanager:open", path=name)
+        self.wait_for_kernel()
 
     def run_all(self):
         self.command("notebook:run-all-cells")
@@ -199,7 +215,8 @@ class Notebook(Tab):
             && document.querySelectorAll('.ibp-figure').length
                 >= document.querySelectorAll('.ibp-resting').length
             && [...document.querySelectorAll('.ibp-figure')]
-                .every(f => f.querySelector('img')?.naturalWidth)"""
+                .every(f => f.querySelector('img')?.naturalWidth)""",
+            polling=100,
         )
 
     def value_of(self, expression):

@@ -48,7 +48,8 @@ def offline(browser, address, size=SCREENS[0], **options):
 
 
 def slide(page):
-    return page.locator(".slide:not([hidden])")
+    # XPath is the browser's own. Playwright's CSS would visit every stroke of every formula.
+    return page.locator("xpath=id('slides')/section[not(@hidden)]")
 
 
 def number(page):
@@ -56,7 +57,7 @@ def number(page):
 
 
 def steps(page):
-    return page.locator("#steps").text_content()
+    return page.locator("xpath=id('steps')").text_content()
 
 
 def settle(page):

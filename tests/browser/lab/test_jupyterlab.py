@@ -62,19 +62,27 @@ def count_lines(path, *starts):
 
 
 @pytest.fixture(scope="module")
-def run(open_notebook, course):
-    """Run these cells in a notebook that the tests share, and return it with its figures."""
+def notebook(open_notebook, course):
+    """A page that the tests share, since JupyterLab is slow to load."""
     lab.write_notebook(course / "shared.ipynb", "")
     apart = "lab/workspaces/shared/tree"  # or another page, on a reload, would open it too
     with closing(open_notebook("shared.ipynb", apart)) as notebook:
+        yield notebook
 
-        def run(*cells):
-            notebook.start_over(*cells)
-            notebook.run_all()
-            notebook.page.locator(".jp-OutputArea-output").first.scroll_into_view_if_needed()
-            return notebook, *notebook.figures()
 
-        yield run
+@pytest.fixture
+def run(notebook):
+    """Run these cells in the shared notebook, and return it with its figures."""
+    if notebook.name != "shared.ipynb":
+        notebook.switch_to("shared.ipynb")
+
+    def run(*cells):
+        notebook.start_over(*cells)
+        notebook.run_all()
+        notebook.page.locator(".jp-OutputArea-output").first.scroll_into_view_if_needed()
+        return notebook, *notebook.figures()
+
+    return run
 
 
 @pytest.fixture
@@ -97,34 +105,34 @@ def slider(figure, name):
 
 
 @each_notebook
-def test_every_slider_and_button(path, open_notebook, course):
-    with closing(open_notebook(path.name)) as notebook:
-        pictures = notebook.page.locator(".jp-OutputArea img").filter(visible=True)
-        expect(pictures).to_have_count(count_lines(path, "@explore", "@still"))
-        notebook.run_all()
-        expect(pictures).to_have_count(count_lines(path, "@explore", "@still"))
-        assert len(notebook.figures()) == count_lines(path, "@explore")
-        expect(notebook.page.locator(".ibp-resting").filter(visible=True)).to_have_count(0)
+def test_every_slider_and_button(path, notebook, course):
+    notebook.switch_to(path.name)
+    pictures = notebook.page.locator(".jp-OutputArea img").filter(visible=True)
+    expect(pictures).to_have_count(count_lines(path, "@explore", "@still"))
+    notebook.run_all()
+    expect(pictures).to_have_count(count_lines(path, "@explore", "@still"))
+    assert len(notebook.figures()) == count_lines(path, "@explore")
+    expect(notebook.page.locator(".ibp-resting").filter(visible=True)).to_have_count(0)
 
-        for figure in notebook.figures():
-            if figure.get_by_role("button", name="Run").count():
-                figure.scroll_into_view_if_needed()
-                notebook.page.wait_for_timeout(600)  # for the page to ask
-                notebook.settle()
-                expect(figure).not_to_contain_text("out of date")
-            for handle in lab.sliders(figure):
-                notebook.step(figure, handle, lab.longer_way(handle)[0])
-            for button in figure.locator(".ibp-tools > button").all():
-                if button.inner_text() == "Save PDF":
-                    button.click()
-                    saved = figure.get_by_text("beside this notebook").inner_text().split()[1]
-                    assert (course / saved).read_bytes().startswith(b"%PDF")
-                else:
-                    notebook.change(figure, button.click)
-            for box in figure.get_by_role("checkbox").all() * 2:
-                notebook.change(figure, box.click)
-        notebook.settle()
-        assert notebook.problems() == []
+    for figure in notebook.figures():
+        if figure.get_by_role("button", name="Run").count():
+            figure.scroll_into_view_if_needed()
+            notebook.page.wait_for_timeout(600)  # for the page to ask
+            notebook.settle()
+            expect(figure).not_to_contain_text("out of date")
+        for handle in lab.sliders(figure):
+            notebook.step(figure, handle, lab.longer_way(handle)[0])
+        for button in figure.locator(".ibp-tools > button").all():
+            if button.inner_text() == "Save PDF":
+                button.click()
+                saved = figure.get_by_text("beside this notebook").inner_text().split()[1]
+                assert (course / saved).read_bytes().startswith(b"%PDF")
+            else:
+                notebook.change(figure, button.click)
+        for box in figure.get_by_role("checkbox").all() * 2:
+            notebook.change(figure, box.click)
+    notebook.settle()
+    assert notebook.problems() == []
 
 
 @pytest.mark.parametrize("cell", [BUFFET, ON_DEMAND], ids=["ahead", "on demand"])
