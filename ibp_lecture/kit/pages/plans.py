@@ -17,6 +17,7 @@ from ibp_lecture.kit.pages.markup import element
 SUFFIX = ".plan.md"
 
 _HEADING = re.compile(r"#+ +(.*?)[ #]*$")
+_SUBTITLE = re.compile(r"\*\*([^*]+)\*\* *$")
 _BULLET = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+(?=.*(?:\]\((?!\w+://)|\.ipynb))")
 _LINK = re.compile(
     r"[*_]*\[.*?\]\(<?(?:\./)?(?P<notebook>[^#]*?\.ipynb)(?:#(?P<anchor>(?:[^()]|\(.*?\))*?))?>?\)"
@@ -36,6 +37,7 @@ class Item:
 class Plan:
     path: Path
     title: str
+    subtitle: str
     items: list[Item]
 
     @property
@@ -67,8 +69,9 @@ def read_plan(path: Path) -> Plan:
         items.append(Item(number + 1, beside[name], anchor, minutes))
     if not items:
         raise LessonError(f"{path.name} has no item, such as - [Name](NOTEBOOK.ipynb#Section) 5")
-    heading = next(filter(None, map(_HEADING.match, lines[: items[0].line])), None)
-    return Plan(path, heading[1] if heading else path.name.removesuffix(SUFFIX), items)
+    opening = lines[: items[0].line]
+    title = _first(_HEADING, opening) or path.name.removesuffix(SUFFIX)
+    return Plan(path, title, _first(_SUBTITLE, opening), items)
 
 
 def without_notes(text: str) -> str:
@@ -87,6 +90,8 @@ def without_notes(text: str) -> str:
 def plan_pages(plan: Plan, pages: Mapping[Path, list[Page]]) -> list[Page]:
     """The plan's title, and then what each item picks from the `pages` of its notebook."""
     deck = [Page("title", "item-0", [element(f"<h1>{escape(plan.title)}</h1>")])]
+    if plan.subtitle:
+        deck[0].blocks.append(element(f"<p><strong>{escape(plan.subtitle)}</strong></p>"))
     for number, item in enumerate(plan.items, 1):
         titles = (page.blocks[0] for page in pages[item.notebook] if page.kind == "title")
         lesson = next(map(Tag.get_text, titles), item.notebook.stem)
@@ -97,6 +102,10 @@ def plan_pages(plan: Plan, pages: Mapping[Path, list[Page]]) -> list[Page]:
             if page.kind == "figure":
                 deck[-1].blocks[0]["data-section"] = deck[-1].id
     return deck
+
+
+def _first(pattern: re.Pattern[str], lines: list[str]) -> str:
+    return next((found[1] for line in lines if (found := pattern.match(line))), "")
 
 
 def _links(lines: list[str]) -> dict[int, re.Match[str] | None]:

@@ -85,3 +85,14 @@ def test_a_students_copy_is_the_same_deck_without_the_notes(plan):
     assert shown(plan(bare)) == shown(plan(NOTED)) == ["Visit", "w1", "w2", "w4"]
     assert plan(bare).lesson().minutes == 6
     assert without_notes(bare).split() == bare.split()
+
+
+def test_only_a_bold_line_above_the_items_reaches_the_title_slide(plan):
+    def title_slide(words):
+        read = plan(words)
+        whole = {path: cut(read_notebook(path), path.parent, None) for path in read.notebooks}
+        return [block.get_text() for block in plan_pages(read, whole)[0].blocks]
+
+    item = "- [x](a.ipynb) 5\n\n**A bold note**\n"
+    assert title_slide(f"# Visit\n\n**A <b> & c** \n\nWords.\n\n{item}") == ["Visit", "A <b> & c"]
+    assert title_slide(f"# Visit\n\n**Bring** some **chalk**\n\n{item}") == ["Visit"]
