@@ -30,7 +30,8 @@ def solved(folder):
 def released(folder):
     """Unpack the student's folder, the lesson and the two sites of release 8621e7a."""
     with tarfile.open(Path(__file__).parents[1] / "released/8621e7a/folders.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+        archive.extractall(folder)
     return folder
 
 
