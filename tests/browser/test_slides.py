@@ -133,6 +133,21 @@ def test_long_content_is_divided_and_not_shrunk_or_lost(name, browser, site):
         assert page.locator(".slide table").count() == words.count("head")
 
 
+def test_a_divided_function_keeps_one_margin(browser, tmp_path):
+    """Or its last line would seem to stand inside a loop."""
+    shows = "from ibp_lecture import classroom, textbook\n"
+    shows += "classroom.show_source(textbook.expectation_propagation)"
+    source = write(tmp_path / "source" / "function.ipynb", [code(shows)]).parent
+    site = slides.site_of(source, tmp_path / "site")
+    indent = """line => Math.round(
+        (line.getBoundingClientRect().x - line.parentNode.getBoundingClientRect().x)
+        / line.getBoundingClientRect().height)"""
+    with offline(browser, (site / "function.html").as_uri() + "?slides") as page:
+        margins = [slide(page).locator(".line").last.evaluate(indent) for _ in slides.walk(page)]
+    assert len(margins) > 1
+    assert len(set(margins)) == 1
+
+
 def test_the_title_page_holds_ten_lessons(browser, site):
     with offline(browser, (site / "index.html").as_uri() + "?slides") as page:
         expect(slide(page).locator(".lessons li")).to_have_count(10)

@@ -99,6 +99,8 @@ def _function(source: str) -> list[Tag]:
     first = next((k for k in range(end, len(lines)) if lines[k].text.strip()), 0)
     for line in lines[:first]:
         line["class"] = "line preamble"
+    if first:  # the body moves to the margin, on every slide that it takes
+        block["data-function"] = ""
     return [block]
 
 
