@@ -66,7 +66,8 @@ def plot_network(
 
     if len(ax.figure.axes) == 1:
         ax.set_position((0, 0, 1, 0.92))  # there are no ticks to leave room for
-    ax.set(xlim=(-0.2, 9.8), ylim=(-0.2, 3.7), aspect="equal")
+    left = _SIZE[0] / 2 - 5 if groups is None else -0.2  # with no legend to come, it is centred
+    ax.set(xlim=(left, left + 10), ylim=(-0.2, 3.7), aspect="equal")
     ax.set_axis_off()
 
 

@@ -61,3 +61,14 @@ def test_mistakes_are_named():
         drawn(BOW_TIE, np.ones((4, 1)))
     with pytest.raises(ValueError, match="1 to 499 nodes"):
         drawn(nx.empty_graph(500))
+
+
+def test_a_network_is_centred_unless_it_may_need_a_legend():
+    def offset(*groups):
+        ax = Figure().add_subplot()
+        plot_network(ax, nx.cycle_graph(8), *groups)
+        x = ax.lines[0].get_xdata()
+        return (x.min() + x.max()) / 2 - np.mean(ax.get_xlim())
+
+    assert offset() == pytest.approx(0, abs=0.01)
+    assert offset({}) == offset({"a": [0, 1]}) < -1
