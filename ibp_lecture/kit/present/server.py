@@ -1,6 +1,5 @@
 """Voilà's server, with a token, serving our slides. `ibp-lecture present` runs this module."""
 
-import gc
 import sys
 import webbrowser
 from html import escape
@@ -71,5 +70,4 @@ if __name__ == "__main__":
         server.initialize()
     except ValueError as error:
         sys.exit(f"ibp-lecture: {error}")
-    gc.freeze()  # collections then skip all that was imported, and do not hold up the frames
     server.start()

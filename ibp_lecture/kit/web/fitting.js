@@ -5,12 +5,8 @@
 const ibpFitting = (function () {
   const SMALLEST = { code: 22, prose: 24 }; // pixels; what still does not fit is divided
 
-  // Blocks that are in place already stay there, because formulas are slow to lay out again.
   function heightOf(blocks, flow) {
-    let kept = 0;
-    while (kept < blocks.length && flow.children[kept] === blocks[kept]) kept++;
-    while (flow.children[kept]) flow.children[kept].remove();
-    flow.append(...blocks.slice(kept));
+    flow.replaceChildren(...blocks);
     return flow.offsetHeight;
   }
 
