@@ -86,3 +86,14 @@ def test_a_notebook_runs_and_its_figures_answer(path, kernel):
             request = {"position": [abs(first - 1), *others], "width": 700, "draft": draft}
             frame = ask(kernel, spec["id"], {"id": f"{spec['id']} {draft}", **request})
             assert frame.get("url", "").startswith("data:image/"), frame
+
+
+def test_a_students_error_names_its_line(kernel):
+    cell = """from ibp_lecture.classroom import Slider, explore
+@explore(Slider("k", [1, 0]))
+def inverse(ax, k):
+    ax.plot([1 / k])"""
+    states = (output.get("data", {}).get("state", {}) for output in outputs_of(kernel, cell))
+    (spec,) = (state["spec"] for state in states if "spec" in state)
+    frame = ask(kernel, spec["id"], {"id": "error", "position": [1], "width": 700})
+    assert re.search(r"(?s)line 4, in inverse:.*1 / k.*ZeroDivisionError", frame["error"])

@@ -11,7 +11,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from IPython import get_ipython
+from IPython import get_ipython, version_info
 from PIL import Image
 
 from ibp_lecture.classroom.live import outputs
@@ -156,5 +156,7 @@ def _explain(error: BaseException) -> str:
 
 def _place(filename: str) -> str:
     shell = get_ipython()
-    cell = shell.compile.format_code_name(filename) if shell else None
+    if shell is None or version_info < (8, 7):  # as in Colab, whose IPython cannot name a cell
+        return Path(filename).name
+    cell = shell.compile.format_code_name(filename)
     return " ".join(cell) if cell else Path(filename).name

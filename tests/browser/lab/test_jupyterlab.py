@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack, closing
 
+import IPython
 import pytest
 from playwright.sync_api import expect
 
@@ -335,8 +336,9 @@ def test_a_students_error_and_printing_show_as_text(run):
     visible = notebook.page.locator(".jp-OutputArea").get_by_text("<b>").filter(visible=True)
     expect(visible).to_have_text(["<b> 1"])
     slider(figure, "n").press("ArrowRight")
+    cell = r"Cell In\[1\]" if IPython.version_info >= (8, 7) else r"\d+\.py"  # as its tracebacks do
     expect(figure.locator(".ibp-error")).to_contain_text(
-        re.compile(r"Cell In\[1\], line 9, in buffet:.*1 / \(n - 2\).*ZeroDivisionError", re.DOTALL)
+        re.compile(cell + r", line 9, in buffet:.*1 / \(n - 2\).*ZeroDivisionError", re.DOTALL)
     )
     notebook.step(figure, slider(figure, "n"), "ArrowRight")
     expect(figure.locator(".ibp-error")).to_have_count(0)
