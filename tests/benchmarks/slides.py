@@ -53,7 +53,7 @@ def time_the_start(browser, folder):
             seconds_to_a_slider(browser, ours, folder, ".ibp-figure input"),
             seconds_to_a_slider(browser, bare, folder, ".noUi-handle"),
         )
-        for _ in range(3)
+        for _ in range(7)
     ]
     ours, theirs = map(median, zip(*rounds, strict=True))
     report("Command to first live slider, over bare Voilà's", ours / theirs, f"{theirs:.1f} s")
