@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from textwrap import indent
 
 import nbformat
 import pytest
@@ -130,18 +131,23 @@ def test_a_rebuild_follows_all_that_the_cells_read(source, tmp_path):
     assert kinds_with(tmp_path.name.encode(), tmp_path / "site") == set()
 
 
+UNHEARD = {
+    "program": "print(subprocess.getoutput(('type' if os.name == 'nt' else 'cat') + ' data.txt'))",
+    "compiled": "import nh3  # compiled, as h5py is\n"
+    "C = ctypes.cdll.msvcrt if os.name == 'nt' else ctypes.CDLL(None)\n"
+    "print(os.read(getattr(C, '_open' if os.name == 'nt' else 'open')(b'data.txt', 0), 9))",
+}
+FIGURE = """from ibp_lecture.classroom import Slider, explore
+@explore(Slider("k", [0, 1]))
+def figure(ax, k):
+"""
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "unheard",
-    [
-        "print(subprocess.getoutput(('type' if os.name == 'nt' else 'cat') + ' data.' + 'txt'))",
-        "import nh3  # compiled, as h5py is\n"
-        "C = ctypes.cdll.msvcrt if os.name == 'nt' else ctypes.CDLL(None)\n"
-        "print(os.read(getattr(C, '_open' if os.name == 'nt' else 'open')(b'data.txt', 0), 9))",
-    ],
-    ids=["program", "compiled"],
-)
-def test_what_cannot_be_observed_depends_on_the_whole_folder(unheard, source):
+@pytest.mark.parametrize("in_a_figure", [False, True])
+@pytest.mark.parametrize("way", UNHEARD)
+def test_what_cannot_be_observed_depends_on_the_whole_folder(way, in_a_figure, source):
+    unheard = FIGURE + indent(UNHEARD[way], "    ") if in_a_figure else UNHEARD[way]
     cells = [counting("a"), code("import ctypes, os, subprocess"), code(unheard)]
     write(source / "a.ipynb", cells)
     for word in "old", "newer":

@@ -47,7 +47,7 @@ class _Observer:
                 self._note("names", arguments[0] or ".")
         elif event == "http.client.connect":
             self._note("network", self._folder)
-        elif event in _PROGRAMS or (event == "import" and _is_opaque(*arguments[:2])):
+        elif _can_read_unheard(event, arguments) and not _asked_by_our_libraries():
             self._note("all", self._folder, writes=True)
             self._note("all", self._folder)
 
@@ -72,9 +72,16 @@ class _Observer:
                     print(json.dumps([*source, now]), file=self._log)
 
 
-def _is_opaque(module: str, compiled_file: str | None) -> bool:
-    """Compiled code can open a file unheard. What our libraries load leaves that to Python."""
-    if compiled_file is None or module in sys.stdlib_module_names:
-        return False
-    importers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(2)))
-    return not any(name.partition(".")[0] in _OWN_LIBRARIES for name in importers)
+def _can_read_unheard(event: str, arguments: tuple[Any, ...]) -> bool:
+    """Another program, or compiled code, can open a file without an audit event."""
+    if event == "import":
+        module, compiled_file = arguments[:2]
+        return compiled_file is not None and module not in sys.stdlib_module_names
+    return event in _PROGRAMS
+
+
+def _asked_by_our_libraries() -> bool:
+    """They leave the notebook's files to Python. A figure's own code is still the notebook's."""
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(2)))
+    packages = (name.partition(".")[0] for name in callers)
+    return next((p for p in packages if p in {*_OWN_LIBRARIES, "__main__"}), "") in _OWN_LIBRARIES
