@@ -166,6 +166,9 @@ class Notebook(Tab):
                 const panel = {self._PANEL};
                 await panel.sessionContext.shutdown();
                 panel.dispose();
+                // JupyterLab 4.4 now reports any question of its debugger's that was cut short.
+                await new Promise(requestAnimationFrame);
+                await new Promise(setTimeout);
             }}"""
         )
         self.errors.clear()
