@@ -54,7 +54,9 @@ def test_on_the_speeches_the_machine_finds_the_weighting_with_which_logistic_reg
         chances = {"tuned": tuned.predict_proba(Z[test])}
         for exponent, C in product([0, tuned.exponent_], [1, 3, 10, 100, 300]):
             X = weighted(Z, train, exponent)
-            rival = LogisticRegression(C=C, solver="newton-cg").fit(X[train], speaker[train])
+            rival = LogisticRegression(solver="newton-cg")
+            penalty = {"alpha": 1 / C} if "alpha" in rival.get_params() else {"C": C}  # from 1.10
+            rival.set_params(**penalty).fit(X[train], speaker[train])
             chances[exponent, C] = rival.predict_proba(X[test])
         for key, table in chances.items():
             totals[key] += log_loss(speaker[test], table, normalize=False, labels=tuned.classes_)
