@@ -1,6 +1,7 @@
 """A lecturer's own plan and tours, on a clicker: in `present`, and on the site from disk."""
 
 import re
+from itertools import groupby
 
 import pytest
 from playwright.sync_api import expect
@@ -26,8 +27,8 @@ PLAN = """# A short visit
 - [Slopes](first.ipynb#How-steep?) 4
 """
 RECORD = """() => {
-    window.seen = [];
     const picture = document.querySelector('.slot .ibp-picture');
+    window.seen = [picture.alt]; // it may yet be drawn again, sharper
     new MutationObserver(() => seen.push(picture.alt)).observe(picture, {attributeFilter: ['src']});
 }"""
 
@@ -108,7 +109,7 @@ def test_a_sweep_shows_fifteen_frames_and_a_press_ends_it(page):
     page.evaluate(RECORD)
     press(page, "PageDown")
     slopes = [int(re.search(r"slope (\d+)", alt)[1]) for alt in page.evaluate("seen")]
-    assert list(dict.fromkeys(slopes)) == list(range(2, 31, 2))
+    assert [slope for slope, _ in groupby(slopes)] == list(range(0, 31, 2))
     page.evaluate(
         "[0, 1].forEach(() => document.body.dispatchEvent("
         "new KeyboardEvent('keydown', {key: 'PageDown', bubbles: true})))"

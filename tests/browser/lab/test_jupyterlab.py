@@ -370,7 +370,8 @@ def test_a_frame_waits_for_a_cell_that_is_plotting(run):
     )
     notebook.page.wait_for_timeout(500)
     notebook.step(figure, slider(figure, "n"), "ArrowRight")
-    assert notebook.value_of("[lines, drawn, len(calls)]") == [300, 1, 2]
+    assert notebook.value_of("[lines, drawn]") == [300, 1]
+    assert notebook.value_of("calls") in ([1, 2], [1, 2, 2])  # a cell's end brings a redraw
 
 
 def test_these_tests_hear_an_error_that_no_cell_shows(run):
