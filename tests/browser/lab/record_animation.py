@@ -14,7 +14,7 @@ from tests.support import lab
 
 ANIMATION = Path(__file__).parents[3] / "docs/sigma.gif"
 NOTEBOOK = "04_stable_indian_buffet_process.ipynb"
-STEPS, STEPS_PER_FRAME = 60, 2
+STEPS, STEPS_PER_FRAME = 90, 3
 
 
 def photograph(notebook):
