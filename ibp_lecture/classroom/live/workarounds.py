@@ -22,8 +22,8 @@ def receive_quietly(widget: Widget) -> None:
 def on_main_thread(job: Callable[[], None]) -> None:
     """Run `job` between cells, where Interrupt reaches it, and wait for it.
 
-    JupyterLab 4.4–4.6 with ipykernel 7 has widget messages handled in a second thread. A frame
-    drawn there would share pyplot's current figure with a cell that is running.
+    JupyterLab 4.4–4.6 with ipykernel 7.0–7.3 has widget messages handled in a second thread.
+    A frame drawn there would share pyplot's current figure with a cell that is running.
     """
     kernel: Any = getattr(get_ipython(), "kernel", None)
     if kernel is None or threading.current_thread() is threading.main_thread():
