@@ -144,11 +144,13 @@ def figure(ax, k):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("in_a_figure", [False, True])
+@pytest.mark.parametrize("place", ["cell", "figure", "module"])
 @pytest.mark.parametrize("way", UNHEARD)
-def test_what_cannot_be_observed_depends_on_the_whole_folder(way, in_a_figure, source):
-    unheard = FIGURE + indent(UNHEARD[way], "    ") if in_a_figure else UNHEARD[way]
-    cells = [counting("a"), code("import ctypes, os, subprocess"), code(unheard)]
+def test_what_cannot_be_observed_depends_on_the_whole_folder(way, place, source):
+    imports, figure = "import ctypes, os, subprocess\n", FIGURE + indent(UNHEARD[way], "    ")
+    (source / "mine.py").write_text(imports + figure)
+    unheard = {"cell": UNHEARD[way], "figure": figure, "module": "import mine"}[place]
+    cells = [counting("a"), code(imports), code(unheard)]
     write(source / "a.ipynb", cells)
     for word in "old", "newer":
         (source / "data.txt").write_text(word)

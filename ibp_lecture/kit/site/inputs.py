@@ -81,7 +81,15 @@ def _can_read_unheard(event: str, arguments: tuple[Any, ...]) -> bool:
 
 
 def _asked_by_our_libraries() -> bool:
-    """They leave the notebook's files to Python. A figure's own code is still the notebook's."""
-    callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(2)))
-    packages = (name.partition(".")[0] for name in callers)
-    return next((p for p in packages if p in {*_OWN_LIBRARIES, "__main__"}), "") in _OWN_LIBRARIES
+    """Whether one of our libraries is a nearer caller than any of the user's own code.
+
+    What they start or load opens none of the notebook's files. But they also call the user's
+    figures, and what those start or load may.
+    """
+    for frame, _ in walk_stack(sys._getframe(2)):
+        module, file = frame.f_globals.get("__name__", ""), frame.f_globals.get("__file__")
+        if module.partition(".")[0] in _OWN_LIBRARIES:
+            return True
+        if module == "__main__" or (file and not any(map(Path(file).is_relative_to, _IGNORED))):
+            return False
+    return False
